@@ -7,7 +7,7 @@ from resolvent.families.incidence import incidence
 from resolvent.problem import Problem
 
 _MOST_VALUE, _DEVIATION = 100.0, 0.5
-_ANOTHER_ITEM = 0.7  # the chance that a bundle grows by one more
+_ANOTHER_ITEM = 0.65  # the chance that a bundle grows by one more, as in Ecole
 _SUBSTITUTES = 5
 _ADDITIVITY, _BUDGET, _RESALE = 0.2, 1.5, 0.5
 
