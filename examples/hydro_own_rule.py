@@ -11,3 +11,4 @@ for step in model.steps:
 
 plan = hydro.plan_from(model, rv.solve(model, policy="no-learning"))
 print(f"{plan.result.status}: EUR {plan.revenue:,.0f}")
+# Prints, among other things: optimal: EUR

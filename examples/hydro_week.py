@@ -12,3 +12,4 @@ plan.save("week.png")
 
 tomorrow = hydro.schedule(valley, prices, inflows, days=7, state=plan.state_at("2025-05-06"))
 print(f"from Tuesday: EUR {tomorrow.revenue:,.0f}")
+# Prints, among other things: from Tuesday: EUR

@@ -12,3 +12,4 @@ class MostFractional:
 
 own = rv.Policy(name="most fractional", brancher=MostFractional())
 print(rv.compare(rv.generate("knapsack", count=3), [own, "pseudocost"]))
+# Prints, among other things: All objectives agree

@@ -15,3 +15,4 @@ class RoundUp:
 
 problem = next(rv.generate("hydro", days=2))
 print(rv.solve(problem, policy=rv.Policy(conditioner=RoundUp())))
+# Prints, among other things: optimal (proven)

@@ -13,3 +13,4 @@ m.profit = pyo.Objective(expr=20 * m.chairs + 45 * m.tables, sense=pyo.maximize)
 
 results = pyo.SolverFactory("resolvent", policy="no-learning").solve(m)  # or a policy file
 print(results.solver.termination_condition, m.chairs.value, m.tables.value, m.profit())
+# Prints, among other things: optimal 6.0 4.0 300.0

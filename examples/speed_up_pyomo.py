@@ -24,3 +24,4 @@ policy = rv.train(map(battery, range(40)), budget=20, gap=1e-3)
 print(rv.compare(map(battery, range(40, 50)), [policy, "no-learning"], gap=1e-3))
 today = battery(50)
 print(rv.solve(today, policy=policy, gap=1e-3))  # today.out[t].value now holds the plan
+# Prints, among other things: All objectives agree

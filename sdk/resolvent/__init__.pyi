@@ -1,3 +1,4 @@
+from . import plots as plots
 from .branching.effort import Branching as Branching
 from .branching.episode import Episode as Episode
 from .branching.node import Node as Node
@@ -11,14 +12,19 @@ from .episodes import play as play
 from .errors import InputError as InputError
 from .errors import NoSolutionError as NoSolutionError
 from .families import generate as generate
+from .learning.methods import METHODS as METHODS
 from .learning.training import train as train
 from .modeling.compiled import CompiledModel as CompiledModel
 from .modeling.reduction import reduce_problem as reduce_problem
 from .modeling.sources import as_problem as as_problem
 from .modeling.writing import write_problem as write_problem
 from .pipeline import solve as solve
+from .policy.history import CurvePoint as CurvePoint
+from .policy.history import Trial as Trial
+from .policy.policy import BUILT_IN as BUILT_IN
 from .policy.policy import Policy as Policy
 from .policy.policy import as_policy as as_policy
+from .pool import Pool as Pool
 from .problem import Problem as Problem
 from .relaxation.lp import Vertex as Vertex
 from .relaxation.start import LPStart as LPStart

@@ -15,6 +15,9 @@ Threads = Annotated[int, Option(help="Threads for the solver.")]
 Seed = Annotated[int, Option(help="The random seed.")]
 Budget = Annotated[float, Option(help="Seconds for the whole run.")]
 Workers = Annotated[int | None, Option(help="Processes; by default one for each core.")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler whose workers do the solving.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead of text.")]
 Strict = Annotated[bool, Option("--strict", help="Exit with 1 unless the gap is proven.")]
 

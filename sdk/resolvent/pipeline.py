@@ -39,6 +39,7 @@ def solve(
     *,
     start: Mapping[str, float] | None = None,
     options: Mapping[str, Setting] | None = None,
+    simulations: int | None = None,
     on_progress: Callable[[TracePoint], object] | None = None,
     stop: Callable[[], bool] | threading.Event | None = None,
 ) -> Result:
@@ -51,12 +52,13 @@ def solve(
         time_limit: Seconds for every stage together.
         start: Known values by variable name, for all variables or only some.
         options: The solver's own options, by its own names.
+        simulations: Look-aheads at each node, for a `planbb` policy; 0 uses its network alone.
         on_progress: Called with each new objective or bound.
         stop: Polled during the solve; once it is true, the best point so far is returned.
     """
     started = time.perf_counter()
     check_limits(gap, time_limit, threads, seed)
-    advice = as_policy(policy)
+    advice = as_policy(policy).planning(simulations)
     backend = get_backend(solver or advice.solver or "scip")
     if options:
         backend.check_options(options)

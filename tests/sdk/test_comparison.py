@@ -61,8 +61,8 @@ def test_objectives_that_disagree_are_flagged(other, flagged):
 
 
 def test_ctrl_c_keeps_the_whole_instances(monkeypatch):
-    def interrupted_on_the_second(problem, *arguments):
-        result = rv.solve(problem, *arguments)
+    def interrupted_on_the_second(problem, *arguments, **terms):
+        result = rv.solve(problem, *arguments, **terms)
         stopped = replace(result, stop_reason=rv.StopReason.INTERRUPTED)
         return stopped if problem.name == "storage_1" else result
 

@@ -47,7 +47,7 @@ def test_saving_and_loading_changes_nothing(tmp_path):
 @pytest.mark.parametrize(
     ("manifest", "message"),
     [
-        ({"version": 2}, "version 2.*upgrade"),
+        ({"version": 99}, "version 99.*upgrade"),
         ({"format": "other"}, "not a resolvent-policy"),
         ({"settings": {"numerics/epsilon": 1e-3}}, "may not set 'numerics/epsilon'"),
         ({"settings": {"limits/gap": 0.5}}, "may not set"),

@@ -15,3 +15,5 @@ class Branching(BaseModel):
     """Only those scored this close to the best are probed, so a clear favourite needs no LP."""
     reliability: int = Field(default=1000, ge=1)
     """After this many probes of a variable, its pseudocosts stand in for them."""
+    simulations: int = Field(default=0, ge=0, le=10_000)
+    """For a brancher that plans: how many look-aheads it makes at a node."""

@@ -12,6 +12,7 @@ from resolvent import console
 from resolvent.options import (
     AsJson,
     Budget,
+    Cluster,
     Gap,
     Seed,
     Solver,
@@ -38,6 +39,9 @@ def solve(
     option: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="One of the solver's own options.")
     ] = None,
+    simulations: Annotated[
+        int | None, Option(help="Look-aheads at each node, for a planbb policy.")
+    ] = None,
     out: Annotated[Path | None, Option(help="Write the values here, one to a line.")] = None,
     as_json: AsJson = False,
     strict: Strict = False,
@@ -45,7 +49,17 @@ def solve(
     """Solve one model."""
     check_output(out, file, policy)
     options = dict(map(_parse_option, option or []))
-    result = rv.solve(file, solver, policy, gap, time_limit, threads, seed, options=options)
+    result = rv.solve(
+        file,
+        solver,
+        policy,
+        gap,
+        time_limit,
+        threads,
+        seed,
+        options=options,
+        simulations=simulations,
+    )
     print(json.dumps(result.summary()) if as_json else result)
     if out and result.has_solution:
         lines = [f"{name} {value!r}\n" for name, value in result.values.items()]
@@ -65,6 +79,8 @@ def train(
     time_limit: TimeLimit = None,
     seed: Seed = 0,
     workers: Workers = None,
+    cluster: Cluster = None,
+    device: Annotated[str, Option(help="Where torch trains, such as cuda.")] = "cpu",
 ) -> None:
     """Learn a policy from past models. After an interruption, the same command resumes."""
     from resolvent.modeling.sources import model_files
@@ -80,6 +96,8 @@ def train(
         time_limit=time_limit,
         seed=seed,
         workers=workers,
+        cluster=cluster,
+        device=device,
     )
     policy.save(out)
     print(f"{out}: {policy.history}")
@@ -94,6 +112,8 @@ def compare(
     threads: Threads = 1,
     seed: Seed = 0,
     agreement: Annotated[bool, Option(help="Also compare branchers with strong branching.")] = True,
+    workers: Annotated[int | None, Option(help="Run this many instances side by side.")] = None,
+    cluster: Cluster = None,
     out: Annotated[Path | None, Option(help="Store the report here.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -111,6 +131,8 @@ def compare(
         threads=threads,
         seed=seed,
         agreement=agreement,
+        workers=workers,
+        cluster=cluster,
     )
     if as_json:
         print(json.dumps(report.summary()))

@@ -2,7 +2,9 @@
 
 import contextlib
 import itertools
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 from resolvent.backends import get_backend
 from resolvent.comparison.agreement import measure_agreement
@@ -12,7 +14,9 @@ from resolvent.console import progress_bars
 from resolvent.errors import InputError
 from resolvent.modeling.sources import Models, each_problem
 from resolvent.pipeline import check_limits, solve, warm_up
-from resolvent.policy.policy import PolicyLike, as_policy
+from resolvent.policy.policy import Policy, PolicyLike, as_policy
+from resolvent.pool import Pool
+from resolvent.problem import Problem
 from resolvent.result import StopReason
 
 
@@ -26,13 +30,19 @@ def compare(
     threads: int = 1,
     seed: int = 0,
     agreement: bool = True,
+    workers: int | None = None,
+    cluster: str | None = None,
     progress: bool = True,
+    on_progress: Callable[[Report], object] | None = None,
 ) -> Report:
     """Time each policy beside each solver's default, one run at a time and on equal terms.
 
     `solvers` defaults to those that the policies were trained for, else SCIP. After Ctrl-C, the
     report holds the instances that every contender finished. For a policy that branches, a further,
     untimed run measures its `agreement` with strong branching.
+
+    With `workers` or a Dask `cluster`, instances run side by side, each wholly on one worker.
+    `on_progress` is given the report so far after each instance.
     """
     if isinstance(policies, str) or isinstance(solvers, str) or not isinstance(policies, Sequence):
         raise InputError("policies and solvers must be lists")
@@ -42,36 +52,67 @@ def compare(
         contenders[_distinct(policy.name, contenders)] = policy
     trained_for = [policy.solver for policy in contenders.values() if policy.solver]
     names = dict.fromkeys(get_backend(name).name for name in solvers or trained_for or ["scip"])
-    pairs = list(itertools.product(names, contenders))
-    problems = list(each_problem(models))  # a bad file is reported now, not after an hour
+    problems: dict[str, Problem] = {}  # a bad file is reported now, not after an hour
+    for problem in each_problem(models):
+        name = _distinct(problem.name, problems)
+        problems[name] = replace(problem, name=name)
     if not problems:
         raise InputError("there are no models to compare")
-    warm_up()
+    terms: dict[str, Any] = {"gap": gap, "time_limit": time_limit, "threads": threads, "seed": seed}
+    heat = _Heat(contenders, list(itertools.product(names, contenders)), terms, agreement)
+    stored: dict[str, Any] = terms | {
+        "time_limit": None if time_limit == float("inf") else time_limit
+    }
+    finished: dict[int, list[Run]] = {}
 
-    finished: dict[str, list[Run]] = {}
+    def report() -> Report:
+        runs = tuple(run for index in sorted(finished) for run in finished[index])
+        return Report(**stored, interrupted=len(finished) < len(problems), runs=runs)
+
+    heats = _run_heats(heat, list(problems.values()), workers, cluster)
     with progress_bars(progress) as bars, contextlib.suppress(KeyboardInterrupt):
-        for index, problem in enumerate(bars.track(problems, description="comparing")):
-            instance, runs = _distinct(problem.name, finished), {}
-            turn = index % len(pairs)  # nobody always runs first
-            for solver, label in pairs[turn:] + pairs[:turn]:
-                result = solve(problem, solver, contenders[label], gap, time_limit, threads, seed)
-                if result.stop_reason is StopReason.INTERRUPTED:
-                    raise KeyboardInterrupt
-                about = {"instance": instance, "maximize": problem.maximize, "policy": label}
-                judged = agreement and get_backend(solver).can_branch
-                marks = measure_agreement(problem, contenders[label], gap, seed) if judged else None
-                runs[solver, label] = Run.model_validate(
-                    vars(result) | about | {"agreement": marks}
-                )
-            finished[instance] = [runs[pair] for pair in pairs]
-    return Report(
-        gap=gap,
-        time_limit=None if time_limit == float("inf") else time_limit,
-        threads=threads,
-        seed=seed,
-        interrupted=len(finished) < len(problems),
-        runs=tuple(itertools.chain(*finished.values())),
-    )
+        for index, runs in bars.track(heats, len(problems), description="comparing"):
+            finished[index] = runs
+            if on_progress:
+                on_progress(report())
+    return report()
+
+
+@dataclass(frozen=True)
+class _Heat:
+    """Every contender on one instance, back to back so that they meet the same machine."""
+
+    contenders: Mapping[str, Policy]
+    pairs: list[tuple[str, str]]  # solver and contender
+    terms: Mapping[str, Any]
+    agreement: bool
+
+    def __call__(self, numbered: tuple[int, Problem]) -> list[Run]:
+        index, problem = numbered
+        turn = index % len(self.pairs)  # nobody always runs first
+        runs = {pair: self._run(problem, *pair) for pair in self.pairs[turn:] + self.pairs[:turn]}
+        return [runs[pair] for pair in self.pairs]
+
+    def _run(self, problem: Problem, solver: str, label: str) -> Run:
+        policy, marks = self.contenders[label], None
+        result = solve(problem, solver, policy, **self.terms)
+        if result.stop_reason is StopReason.INTERRUPTED:
+            raise KeyboardInterrupt
+        if self.agreement and get_backend(solver).can_branch:
+            marks = measure_agreement(problem, policy, self.terms["gap"], self.terms["seed"])
+        about = {"instance": problem.name, "maximize": problem.maximize, "policy": label}
+        return Run.model_validate(vars(result) | about | {"agreement": marks})
+
+
+def _run_heats(
+    heat: _Heat, problems: list[Problem], workers: int | None, cluster: str | None
+) -> Iterator[tuple[int, list[Run]]]:
+    if workers is None and cluster is None:
+        warm_up()
+        yield from enumerate(map(heat, enumerate(problems)))
+    else:
+        with Pool(workers, cluster) as pool:
+            yield from pool.each(heat, enumerate(problems))
 
 
 def _distinct(name: str, taken: Container[str]) -> str:

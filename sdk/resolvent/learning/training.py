@@ -2,9 +2,8 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import replace
-
-import loky
 
 from resolvent.arrays import Floats
 from resolvent.backends import get_backend
@@ -16,8 +15,9 @@ from resolvent.learning.timing import gain_and_error, race
 from resolvent.learning.workshop import NothingToLearnError, Terms, Workshop
 from resolvent.modeling.sources import Models, each_problem
 from resolvent.pipeline import check_limits
-from resolvent.policy.history import History, Trial
+from resolvent.policy.history import CurvePoint, History, Trial
 from resolvent.policy.policy import Policy, PolicyLike, as_policy
+from resolvent.pool import Pool
 from resolvent.problem import Problem
 from resolvent.storage import PathLike
 
@@ -38,8 +38,11 @@ def train(
     time_limit: float | None = None,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
+    device: str = "cpu",
     checkpoints: PathLike | None = None,
     progress: bool = True,
+    on_progress: Callable[[Trial | CurvePoint], object] | None = None,
 ) -> Policy:
     """Learn a policy from past models of one family, in at most `budget` seconds.
 
@@ -50,16 +53,17 @@ def train(
         solver: The solver that the policy is for; by default `start_from`'s, else SCIP.
         time_limit: Seconds for any one solve.
         workers: Processes; by default one for each core.
-        checkpoints: Where finished solves wait, so that the same call resumes after an
-            interruption; by default the user's cache folder. They are deleted on success.
+        cluster: The address of a Dask scheduler, whose workers then do the solving.
+        device: Where torch trains a graph network, such as "cuda".
+        checkpoints: Where finished solves and weights wait, so that the same call resumes after
+            an interruption; by default the user's cache folder. They are deleted on success.
+        on_progress: Called with each verdict on a part, and each point of a learning curve.
     """
     began = time.time()
     if method != "auto" and method not in METHODS:
         raise InputError(f"unknown method {method!r}; choose from auto, {', '.join(METHODS)}")
     if not 0 < budget < math.inf:
         raise InputError(f"budget must be a positive number of seconds, not {budget!r}")
-    if workers is not None and workers < 1:
-        raise InputError(f"workers must be at least 1, not {workers!r}")
     check_limits(gap, time_limit, 1, seed)
     base = as_policy(start_from)
     terms = Terms(get_backend(solver or base.solver or "scip").name, gap, time_limit, seed)
@@ -67,8 +71,20 @@ def train(
     base = replace(base, name="policy", solver=terms.solver, settings=settings)
     if method != "auto":
         METHODS[method].load()  # a missing extra is reported before any work
+    if device != "cpu":
+        from resolvent.networks.graph import check_device
 
-    with progress_bars(progress) as bars:
+        check_device(device)
+    events: list[Trial | CurvePoint] = []
+
+    with Pool(workers, cluster) as pool, progress_bars(progress) as bars:
+
+        def report(event: Trial | CurvePoint) -> None:
+            events.append(event)
+            bars.console.print(str(event))
+            if on_progress:
+                on_progress(event)
+
         problems = []
         for problem in bars.track(each_problem(models), description="loading"):
             problems.append(problem)
@@ -80,14 +96,17 @@ def train(
         if len(problems) < 2:
             raise InputError(f"training needs at least 2 models, and got {len(problems)}")
         store = Store(checkpoints, digest(terms, problems[0].fingerprint))
-        workshop = Workshop(*_split(problems), terms, workers or loky.cpu_count(), store, bars)
-        try:
-            policy, trials = _assemble(workshop, base, method, began + 0.97 * budget)
-        finally:
-            workshop.kill_workers()  # some may be at work on a trial that was given up
+        workshop = Workshop(*_split(problems), terms, pool, store, bars, device, report)
+        policy = _assemble(workshop, base, method, began + 0.97 * budget)
     store.remove()
-    seconds = time.time() - began
-    history = History(method=method, models=len(problems), gap=gap, seconds=seconds, trials=trials)
+    history = History(
+        method=method,
+        models=len(problems),
+        gap=gap,
+        seconds=time.time() - began,
+        trials=tuple(event for event in events if isinstance(event, Trial)),
+        curve=tuple(event for event in events if isinstance(event, CurvePoint)),
+    )
     return replace(policy, history=history)
 
 
@@ -98,10 +117,7 @@ def _split(problems: list[Problem]) -> tuple[list[Problem], list[Problem], list[
     return fit or tune, tune, problems[-size:]
 
 
-def _assemble(
-    workshop: Workshop, policy: Policy, method: str, deadline: float
-) -> tuple[Policy, tuple[Trial, ...]]:
-    trials = []
+def _assemble(workshop: Workshop, policy: Policy, method: str, deadline: float) -> Policy:
     for name in [name for name in METHODS if METHODS[name].share] if method == "auto" else [method]:
         now, share = time.time(), METHODS[name].share if method == "auto" else None
         seconds = (deadline - now) * (share(policy) if share else 1.0)
@@ -112,9 +128,8 @@ def _assemble(
         else:
             trial = _validate(workshop, name, policy, candidate, now + seconds, method != "auto")
             policy = candidate if trial.kept else policy
-        trials.append(trial)
-        workshop.progress.console.print(str(trial))
-    return policy, tuple(trials)
+        workshop.report(trial)
+    return policy
 
 
 def _validate(

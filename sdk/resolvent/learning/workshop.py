@@ -1,25 +1,19 @@
 """What every method works with: the models, the workers, the stored solves and the clock."""
 
 import itertools
-import signal
 import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import dataclass
+from functools import partial
 
-import loky
-from loky.process_executor import TerminatedWorkerError
 from rich.progress import Progress
 
 from resolvent.learning.store import Arrays, Store, digest
 from resolvent.modeling.standard import standard_form
-from resolvent.pipeline import warm_up
+from resolvent.policy.history import CurvePoint, Trial
+from resolvent.pool import Pool
 from resolvent.problem import Problem
 from resolvent.search.record import Record
-
-# By default, loky takes torch or a large tree for a leak, and restarts the worker.
-_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 
 
 class NothingToLearnError(Exception):
@@ -53,9 +47,15 @@ class Workshop:
     tune: Sequence[Problem]
     validate: Sequence[Problem]
     terms: Terms
-    workers: int
+    pool: Pool
     store: Store
     progress: Progress
+    device: str  # where torch trains
+    report: Callable[[Trial | CurvePoint], None]
+
+    @property
+    def workers(self) -> int:
+        return self.pool.workers
 
     def run(
         self,
@@ -82,43 +82,15 @@ class Workshop:
                     self.progress.advance(bar)
                     yield index, stored
             waiting = itertools.takewhile(lambda _: time.time() < deadline and wanted(), missing)
-            for index, result in self._compute(task, problems, waiting, deadline):
-                self.store.put(keys[index], result)
-                self.progress.advance(bar)
-                yield index, result
+            call = partial(_call, task, self.terms, deadline)
+            for k, result in self.pool.each(call, (problems[index] for index in waiting)):
+                if result is not None:
+                    self.store.put(keys[missing[k]], result)
+                    self.progress.advance(bar)
+                    yield missing[k], result
         finally:
             self.progress.remove_task(bar)
 
-    def _compute(
-        self, task: Task, problems: Sequence[Problem], waiting: Iterator[int], deadline: float
-    ) -> Iterator[tuple[int, Arrays]]:
-        running: dict[Future[Arrays | None], int] = {}
-        while True:
-            for index in itertools.islice(waiting, self.workers - len(running)):
-                future = self._executor().submit(task, problems[index], self.terms, deadline)
-                running[future] = index
-            if not running:
-                return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                index = running.pop(future)
-                try:
-                    result = future.result()
-                except TerminatedWorkerError:
-                    warnings.warn(f"a worker died; {problems[index].name} is skipped", stacklevel=1)
-                    continue
-                if result is not None:
-                    yield index, result
 
-    def kill_workers(self) -> None:
-        self._executor().shutdown(kill_workers=True)  # type: ignore[call-arg]
-
-    def _executor(self) -> Executor:
-        """Loky replaces a broken pool, and needs no `__main__` guard in the user's script."""
-        return loky.get_reusable_executor(
-            self.workers, timeout=30, initializer=_prepare_worker, env=_ENVIRONMENT
-        )
-
-
-def _prepare_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # else Ctrl-C would store a half-done solve
-    warm_up()
+def _call(task: Task, terms: Terms, deadline: float, problem: Problem) -> Arrays | None:
+    return task(problem, terms, deadline)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from resolvent.arrays import Floats
-from resolvent.errors import needs_extra
+from resolvent.errors import InputError, needs_extra
 
 with needs_extra("learn", "a graph network"), warnings.catch_warnings():
     warnings.simplefilter("ignore")  # about torch-geometric's own use of torch
@@ -20,7 +20,7 @@ with needs_extra("learn", "a graph network"), warnings.catch_warnings():
     from torch import Tensor, nn
     from torch_geometric.nn import MessagePassing
 
-__all__ = ["Edges", "GraphNetwork", "one_thread", "torch"]
+__all__ = ["Edges", "GraphNetwork", "HalfConvolution", "Network", "one_thread", "torch"]
 
 
 @contextmanager
@@ -34,13 +34,21 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
+def check_device(name: str) -> None:
+    try:
+        torch.zeros(1, device=name).cpu()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"torch cannot use the device {name!r}: {cause}") from None
+
+
 class Edges(NamedTuple):
     to_rows: Tensor
     to_columns: Tensor
 
     @classmethod
-    def of(cls, matrix: csr_array) -> Self:
-        return cls(_sparse(matrix), _sparse(matrix.T.tocsr()))
+    def of(cls, matrix: csr_array, device: torch.device | str = "cpu") -> Self:
+        return cls(_sparse(matrix).to(device), _sparse(matrix.T.tocsr()).to(device))
 
 
 def _sparse(matrix: csr_array) -> Tensor:
@@ -72,7 +80,7 @@ class HalfConvolution(MessagePassing):
     def __init__(self, width: int) -> None:
         super().__init__(aggr="sum")
         self.send = nn.Sequential(nn.Linear(width, width), nn.ReLU())
-        self.receive = _perceptron(2 * width, width)
+        self.receive = perceptron(2 * width, width)
 
     def forward(self, source: Tensor, target: Tensor, edges: Tensor, reverse: Tensor) -> Tensor:
         received = self.propagate(edges, x=self.send(source), reverse=reverse)
@@ -82,14 +90,28 @@ class HalfConvolution(MessagePassing):
         return _Product.apply(adj_t, reverse, x)  # type: ignore[no-untyped-call]
 
 
-class GraphNetwork(nn.Module):
+class Network(nn.Module):
+    """Its weights travel and are stored as one plain array."""
+
+    def weights(self) -> Floats:
+        return nn.utils.parameters_to_vector(self.parameters()).detach().cpu().numpy()
+
+    def load_weights(self, weights: Floats) -> Self:
+        parameters = list(self.parameters())
+        pieces = torch.split(torch.tensor(weights), [part.numel() for part in parameters])
+        for parameter, piece in zip(parameters, pieces, strict=True):
+            parameter.data.copy_(piece.view_as(parameter))
+        return self
+
+
+class GraphNetwork(Network):
     """Columns speak to rows, rows answer, and a head scores the chosen columns."""
 
     def __init__(self, columns: int, rows: int, extras: int, width: int) -> None:
         super().__init__()
-        self.embed_columns, self.embed_rows = _perceptron(columns, width), _perceptron(rows, width)
+        self.embed_columns, self.embed_rows = perceptron(columns, width), perceptron(rows, width)
         self.to_rows, self.to_columns = HalfConvolution(width), HalfConvolution(width)
-        self.head = nn.Sequential(_perceptron(width + extras, 2 * width), nn.Linear(2 * width, 1))
+        self.head = nn.Sequential(perceptron(width + extras, 2 * width), nn.Linear(2 * width, 1))
 
     def forward(
         self, columns: Tensor, rows: Tensor, edges: Edges, chosen: Tensor, extras: Tensor
@@ -99,13 +121,6 @@ class GraphNetwork(nn.Module):
         columns = self.to_columns(rows, columns, edges.to_columns, edges.to_rows)
         return self.head(torch.cat([columns[chosen], torch.asinh(extras)], dim=1))[:, 0]
 
-    def weights(self) -> Floats:
-        return nn.utils.parameters_to_vector(self.parameters()).detach().numpy()
 
-    def load_weights(self, weights: Floats) -> Self:
-        nn.utils.vector_to_parameters(torch.tensor(weights), self.parameters())
-        return self
-
-
-def _perceptron(inputs: int, width: int) -> nn.Module:
+def perceptron(inputs: int, width: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU())

@@ -19,7 +19,7 @@ from resolvent.errors import InputError, explain
 from resolvent.policy.history import History
 from resolvent.storage import MEGABYTE, PathLike, check_format, read_bytes, replacing
 
-FORMAT, VERSION = "resolvent-policy", 1
+FORMAT, VERSION = "resolvent-policy", 2
 LIMIT_MB = 256
 _STORED_AS_JSON = ("solver", "ladder", "branching", "settings", "history")
 
@@ -36,6 +36,8 @@ PARTS = {
         "strong": "resolvent.branching.rules:Strong",
         "ranker": "resolvent.branching.rules:Ranker",
         "imitation": "resolvent.branching.imitator:Imitator",
+        "dqn": "resolvent.branching.agents:QAgent",
+        "planbb": "resolvent.branching.agents:PlanningAgent",
     },
 }
 

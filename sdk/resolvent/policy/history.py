@@ -22,6 +22,21 @@ class Trial(BaseModel):
         return verdict + measure + (f" ({self.note})" if self.note else "")
 
 
+class CurvePoint(BaseModel):
+    """A held-out measure of a network during its training. Less is better."""
+
+    model_config = ConfigDict(frozen=True)
+
+    part: str
+    metric: str
+    seconds: float
+    steps: int
+    value: float
+
+    def __str__(self) -> str:
+        return f"{self.part}: {self.metric} {self.value:.4g} after {self.steps} steps"
+
+
 class History(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -30,6 +45,7 @@ class History(BaseModel):
     gap: float
     seconds: float
     trials: tuple[Trial, ...]
+    curve: tuple[CurvePoint, ...] = ()
 
     def __str__(self) -> str:
         head = f"{self.method}, trained on {self.models} models in {self.seconds:.0f} s"

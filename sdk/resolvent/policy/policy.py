@@ -3,11 +3,12 @@
 import hashlib
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
+from pydantic import ValidationError
 
 from resolvent.backends.protocol import Setting
 from resolvent.branching import rules
@@ -15,7 +16,7 @@ from resolvent.branching.effort import Branching
 from resolvent.branching.rules import Brancher
 from resolvent.conditioning.conditioner import Conditioner, NearestInteger
 from resolvent.conditioning.ladder import Ladder
-from resolvent.errors import InputError
+from resolvent.errors import InputError, explain
 from resolvent.policy import archive
 from resolvent.policy.allowed import check_settings
 from resolvent.policy.history import History
@@ -54,6 +55,18 @@ class Policy:
                 is_array = isinstance(value, np.ndarray)
                 digest.update(value.tobytes() if is_array else repr(value).encode())
         return digest.hexdigest()[:32]
+
+    def planning(self, simulations: int | None) -> Self:
+        """The same policy with this many look-aheads at each node. None changes nothing."""
+        if simulations is None:
+            return self
+        try:
+            effort = Branching(**{**dict(self.branching), "simulations": simulations})
+        except ValidationError as error:
+            raise InputError(explain(error)) from None
+        if simulations and not hasattr(self.brancher, "plan"):
+            raise InputError(f"simulations need a policy trained with planbb, not {self.name}")
+        return replace(self, branching=effort)
 
     def save(self, path: PathLike) -> None:
         archive.write(path, vars(self))

@@ -1,0 +1,1 @@
+"""Figures of reports, policies and LP starts."""

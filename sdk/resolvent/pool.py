@@ -1,0 +1,121 @@
+"""Parallel work, through one `concurrent.futures.Executor`: local processes, or a Dask cluster."""
+
+import signal
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from functools import cache
+from itertools import islice
+from typing import Any, Self, TypeVar
+
+import loky
+from loky.process_executor import TerminatedWorkerError
+
+from resolvent.errors import InputError, needs_extra
+from resolvent.pipeline import warm_up
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+# By default, loky takes torch or a large tree for a leak, and restarts the worker.
+_ENVIRONMENT = {"OMP_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
+_CONNECT_SECONDS = 10
+_ATTEMPTS = 2
+
+
+class Pool:
+    """`workers` processes, by default one for each core; or those of the scheduler at `cluster`."""
+
+    def __init__(self, workers: int | None = None, cluster: str | None = None) -> None:
+        if workers is not None and workers < 1:
+            raise InputError(f"workers must be at least 1, not {workers!r}")
+        self._client = None if cluster is None else _connect(cluster)
+        self._crashes: tuple[type[Exception], ...] = (TerminatedWorkerError,)
+        available = loky.cpu_count()
+        if self._client is not None:
+            from distributed import KilledWorker
+
+            self._crashes, available = (KilledWorker,), len(self._client.nthreads())
+        self.workers: int = workers or available
+
+    def each(
+        self,
+        task: Callable[[Item], Answer],
+        items: Iterable[Item],
+        meanwhile: Callable[[], bool] = lambda: False,
+    ) -> Iterator[tuple[int, Answer]]:
+        """Yield (index, `task(item)`) as tasks finish. An item is drawn when a worker is free.
+
+        A task whose worker dies runs again; one that keeps killing workers is skipped, with a
+        warning. While workers are busy, `meanwhile` is called for as long as it returns true.
+        """
+        waiting = enumerate(items)
+        running: dict[Future[Answer], tuple[int, Item, int]] = {}
+        while True:
+            for index, item in islice(waiting, self.workers - len(running)):
+                running[self._executor().submit(_warmed_up, task, item)] = index, item, 1
+            if not running:
+                return
+            while not any(future.done() for future in running) and meanwhile():
+                pass
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                index, item, attempt = running.pop(future)
+                try:
+                    answer = future.result()
+                except self._crashes:
+                    if attempt < _ATTEMPTS:
+                        again = self._executor().submit(_warmed_up, task, item)
+                        running[again] = index, item, attempt + 1
+                    else:
+                        name = getattr(item, "name", f"task {index}")
+                        warnings.warn(f"workers keep dying; {name} is skipped", stacklevel=2)
+                else:
+                    yield index, answer
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        """Some workers may still be at a task that was given up."""
+        if self._client is None:
+            self._executor().shutdown(kill_workers=True)  # type: ignore[call-arg]
+        else:
+            self._client.close()
+
+    def _executor(self) -> Executor:
+        """Loky replaces a broken pool, and needs no `__main__` guard in the user's script."""
+        if self._client is not None:
+            return self._client.get_executor(pure=False)
+        return loky.get_reusable_executor(
+            self.workers, timeout=30, initializer=_ignore_ctrl_c, env=_ENVIRONMENT
+        )
+
+
+def _connect(address: str) -> Any:
+    with needs_extra("cluster", "a cluster"):
+        from distributed import Client
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+    try:
+        client.wait_for_workers(1, _CONNECT_SECONDS)
+    except TimeoutError:
+        client.close()
+        raise InputError(f"the Dask scheduler at {address} has no workers") from None
+    if max(client.nthreads().values()) > 1:  # solves in one process would be timed together
+        client.close()
+        raise InputError(f"start the workers of {address} with --nthreads 1")
+    return client
+
+
+def _ignore_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # else Ctrl-C would store a half-done solve
+
+
+_warm_up_once = cache(warm_up)
+
+
+def _warmed_up(task: Callable[[Item], Answer], item: Item) -> Answer:
+    _warm_up_once()
+    return task(item)
