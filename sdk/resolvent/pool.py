@@ -42,21 +42,23 @@ class Pool:
         self,
         task: Callable[[Item], Answer],
         items: Iterable[Item],
-        meanwhile: Callable[[], bool] = lambda: False,
+        meanwhile: Callable[[], bool] | None = None,
     ) -> Iterator[tuple[int, Answer]]:
         """Yield (index, `task(item)`) as tasks finish. An item is drawn when a worker is free.
 
         A task whose worker dies runs again; one that keeps killing workers is skipped, with a
-        warning. While workers are busy, `meanwhile` is called for as long as it returns true.
+        warning. While workers are busy, `meanwhile` is called for as long as it returns true;
+        on this machine, it takes the place of one worker.
         """
+        slots = max(1, self.workers - (meanwhile is not None and self._client is None))
         waiting = enumerate(items)
         running: dict[Future[Answer], tuple[int, Item, int]] = {}
         while True:
-            for index, item in islice(waiting, self.workers - len(running)):
+            for index, item in islice(waiting, slots - len(running)):
                 running[self._executor().submit(_warmed_up, task, item)] = index, item, 1
             if not running:
                 return
-            while not any(future.done() for future in running) and meanwhile():
+            while meanwhile and not any(future.done() for future in running) and meanwhile():
                 pass
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 index, item, attempt = running.pop(future)

@@ -17,3 +17,5 @@ class Branching(BaseModel):
     """After this many probes of a variable, its pseudocosts stand in for them."""
     simulations: int = Field(default=0, ge=0, le=10_000)
     """For a brancher that plans: how many look-aheads it makes at a node."""
+    exact: bool = False
+    """Whether it looks ahead through the children's real LPs, and not its learned dynamics."""

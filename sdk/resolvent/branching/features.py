@@ -13,6 +13,9 @@ from resolvent.arrays import Floats
 if TYPE_CHECKING:
     from resolvent.branching.node import Node
 
+DIRECTIONS = (SCIP_BRANCHDIR.DOWNWARDS, SCIP_BRANCHDIR.UPWARDS)
+CANDIDATE_FEATURES = 27
+
 
 def candidate_features(node: "Node") -> Floats:
     variables, fraction, (down, up) = node.variables, node.fractions, node.expected_gains
@@ -22,9 +25,8 @@ def candidate_features(node: "Node") -> Floats:
     relative = np.array(sizes)
     relative /= relative.mean(axis=1, keepdims=True) + 1e-12
 
-    ways = SCIP_BRANCHDIR.DOWNWARDS, SCIP_BRANCHDIR.UPWARDS
     branchings = [
-        [variable.getNBranchingsCurrentRun(way) for variable in variables] for way in ways
+        [variable.getNBranchingsCurrentRun(way) for variable in variables] for way in DIRECTIONS
     ]
     # SCIP's mean over the solutions found so far is the middle of the bounds until there is one.
     average = np.array([variable.getAvgSol() for variable in variables])

@@ -9,6 +9,8 @@ from resolvent.arrays import Floats
 from resolvent.branching.snapshot import Snapshot
 
 COLUMN_FEATURES, ROW_FEATURES = 10, 7
+COST, REDUCED_COST, IS_FIXED = 0, 1, 9  # among the column features
+SLACK, DUAL = 2, 4  # among the row features
 
 
 class Bipartite(NamedTuple):

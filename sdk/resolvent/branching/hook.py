@@ -9,7 +9,6 @@ from pyscipopt import SCIP_RESULT
 
 from resolvent.arrays import Floats
 from resolvent.branching.effort import Branching
-from resolvent.branching.episode import Recorder
 from resolvent.branching.node import Node, product_score
 from resolvent.branching.rules import Brancher
 from resolvent.branching.snapshot import Snapshot
@@ -25,7 +24,7 @@ def attacher(
         hook, depth = _Hook(brancher, effort, seed, record), effort.depth
         depth = -1 if depth is None else depth
         model.includeBranchrule(hook, "resolvent", "a policy's rule", _FIRST_IN_LINE, depth, 1.0)
-        if isinstance(brancher, Recorder):
+        if hasattr(brancher, "attach"):  # it has plug-ins or settings of its own
             brancher.attach(model)
 
     return attach
@@ -53,7 +52,7 @@ class _Hook(pyscipopt.Branchrule):
         try:
             if self._snapshot is None or len(self._snapshot.columns) != self.model.getNLPCols():
                 self._snapshot = Snapshot(self.model)
-            node = Node(self.model, self._snapshot, self._rng)
+            node = Node(self.model, self._snapshot, self._rng, self._effort)
             scores = self._brancher.score(node)
             choice = None if scores is None else self._choose(node, _checked(scores, node))
         except Exception as error:  # SCIP would lose it

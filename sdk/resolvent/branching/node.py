@@ -4,15 +4,14 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from pyscipopt import SCIP_BRANCHDIR
 
 from resolvent.arrays import Floats, Ints
-from resolvent.branching.features import candidate_features
+from resolvent.branching.effort import Branching
+from resolvent.branching.features import DIRECTIONS, candidate_features
 from resolvent.branching.graph import Bipartite, bipartite
 from resolvent.branching.snapshot import Snapshot
 
-DIRECTIONS = (SCIP_BRANCHDIR.DOWNWARDS, SCIP_BRANCHDIR.UPWARDS)
-_PROBE_ITERATIONS = 500
+PROBE_ITERATIONS = 500
 _LEAST_GAIN = 1e-6
 
 
@@ -27,9 +26,11 @@ class Probe(NamedTuple):
 class Node:
     """Valid only during the call that it is passed to. Arrays are over the candidates."""
 
-    def __init__(self, model: Any, snapshot: Snapshot, rng: np.random.Generator) -> None:
+    def __init__(
+        self, model: Any, snapshot: Snapshot, rng: np.random.Generator, effort: Branching
+    ) -> None:
         variables, values, _, _, first_priority, _ = model.getLPBranchCands()
-        self.model, self.snapshot, self.rng = model, snapshot, rng
+        self.model, self.snapshot, self.rng, self.effort = model, snapshot, rng, effort
         self.variables: list[Any] = variables[:first_priority]
         self.values: Floats = np.array(values[:first_priority])
         self.fractions: Floats = self.values % 1.0
@@ -59,17 +60,17 @@ class Node:
     def graph(self) -> Bipartite:
         return bipartite(self.model, self.snapshot)
 
-    def probe(self, candidates: Ints, *, keep: bool = False) -> Floats:
+    def probe(self, candidates: Ints, *, keep: bool = False, most: float | None = None) -> Floats:
         """(2, candidates): the true gains, by strong branching.
 
         It leaves no trace in SCIP unless you `keep` the results, which then become pseudocosts,
-        bounds for the children, and fixings.
+        bounds for the children, and fixings. No gain is given as more than `most`.
         """
         model, probes = self.model, {}
         model.startStrongbranch()
         try:
             for k in candidates.tolist():
-                answer = model.getVarStrongbranch(self.variables[k], _PROBE_ITERATIONS, not keep)
+                answer = model.getVarStrongbranch(self.variables[k], PROBE_ITERATIONS, not keep)
                 if not answer[-1]:  # the last item flags an LP error
                     probes[k] = Probe(answer[0:2], answer[2:4], answer[4:6])
         finally:
@@ -81,7 +82,7 @@ class Node:
             )
         # A pruned child gains the distance to the incumbent; without one, more than any other.
         gains = gains[:, candidates]
-        most = 10 * gains[np.isfinite(gains)].max(initial=_LEAST_GAIN)
+        most = most or 10 * gains[np.isfinite(gains)].max(initial=_LEAST_GAIN)
         gains = np.clip(gains, 0.0, max(_LEAST_GAIN, min(room, most)))
         if keep:
             self._keep(probes)

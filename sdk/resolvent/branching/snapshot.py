@@ -32,6 +32,7 @@ class Snapshot:
         self.cost_scale = float(abs(cost[cost != 0]).mean()) if cost.any() else 1.0
         self.cost = cost / self.cost_scale
         self.probes = np.zeros(len(cost), int)  # how often each column was probed for real
+        self.memo: dict[str, Any] = {}  # for a rule to keep what it derives from all this
         self._keys: list[tuple[int, str]] = []
         self._read: dict[tuple[int, str], tuple[Ints, Floats, float, float]] = {}
         self._rows: Rows | None = None

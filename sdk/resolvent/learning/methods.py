@@ -1,10 +1,14 @@
 """The training methods. Each adds its part to a policy by a deadline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pkgutil import resolve_name
+from typing import Any
+
+from pydantic import ValidationError
 
 from resolvent.conditioning.conditioner import NearestInteger
+from resolvent.errors import InputError, explain
 from resolvent.learning.workshop import NothingToLearnError, Workshop
 from resolvent.policy.policy import Policy
 
@@ -14,6 +18,18 @@ class Method:
     location: str  # of its `fit`, imported on first use
     share: Callable[[Policy], float] | None = None
     """In `auto`, which leaves out a method without one: of the time left, given what is kept."""
+    options: str | None = None
+    """Where the pydantic model of its options is. `fit` finds them in `workshop.options`."""
+
+    def checked(self, name: str, options: Mapping[str, Any]) -> Any:
+        if self.options is None:
+            if options:
+                raise InputError(f"{name} takes no options")
+            return None
+        try:
+            return resolve_name(self.options)(**options)
+        except ValidationError as error:
+            raise InputError(f"{name}: {explain(error)}") from None
 
     def load(self) -> Callable[[Workshop, Policy, float], Policy]:
         return resolve_name(self.location)
@@ -39,4 +55,6 @@ METHODS = {
     "ranker": Method("resolvent.learning.ranker:fit", lambda kept: 0.7),
     "probing": Method("resolvent.learning.ranker:fit_probing", lambda kept: 1.0),
     "imitation": Method("resolvent.learning.imitation:fit"),
+    "dqn": Method("resolvent.learning.dqn:fit", options="resolvent.learning.dqn:Options"),
+    "planbb": Method("resolvent.learning.planbb:fit", options="resolvent.learning.planbb:Options"),
 }

@@ -22,12 +22,16 @@ _CHANCE_SHALLOW, _CHANCE_DEEP = 0.6, 0.15
 _TRIES_WITHOUT_BRANCHING = 8
 
 
+def check_can_branch(workshop: Workshop) -> None:
+    if not get_backend(workshop.terms.solver).can_branch:
+        raise NothingToLearnError(f"{workshop.terms.solver} has no branching hook")
+
+
 def collect(
     workshop: Workshop, base: Policy, teacher: Brancher | None, with_graph: bool, deadline: float
 ) -> list[list[Arrays]]:
     """Each model's samples. Without a teacher, the scores are strong branching's."""
-    if not get_backend(workshop.terms.solver).can_branch:
-        raise NothingToLearnError(f"{workshop.terms.solver} has no branching hook")
+    check_can_branch(workshop)
     patience = (deadline - time.time()) * workshop.workers / min(len(workshop.fit), 10)
     task = _Collector(replace(base, brancher=None), teacher, with_graph, patience)
     key = (

@@ -2,14 +2,15 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from resolvent.arrays import Floats
 from resolvent.backends import get_backend
 from resolvent.console import progress_bars
 from resolvent.errors import InputError
-from resolvent.learning.methods import METHODS
+from resolvent.learning.methods import METHODS, Method
 from resolvent.learning.store import Store, digest
 from resolvent.learning.timing import gain_and_error, race
 from resolvent.learning.workshop import NothingToLearnError, Terms, Workshop
@@ -33,6 +34,7 @@ def train(
     budget: float = 600,
     *,
     start_from: PolicyLike = None,
+    options: Mapping[str, Any] | None = None,
     solver: str | None = None,
     gap: float = 1e-4,
     time_limit: float | None = None,
@@ -50,6 +52,7 @@ def train(
         models: A folder or any iterable, oldest first: the last fifth is held out for validation.
         method: "auto" tries every method and keeps the parts that measure faster.
         start_from: A policy to add to. `ranker` distils its brancher.
+        options: The method's own, by name.
         solver: The solver that the policy is for; by default `start_from`'s, else SCIP.
         time_limit: Seconds for any one solve.
         workers: Processes; by default one for each core.
@@ -71,6 +74,7 @@ def train(
     base = replace(base, name="policy", solver=terms.solver, settings=settings)
     if method != "auto":
         METHODS[method].load()  # a missing extra is reported before any work
+    chosen = METHODS.get(method, Method(method)).checked(method, options or {})
     if device != "cpu":
         from resolvent.networks.graph import check_device
 
@@ -96,18 +100,32 @@ def train(
         if len(problems) < 2:
             raise InputError(f"training needs at least 2 models, and got {len(problems)}")
         store = Store(checkpoints, digest(terms, problems[0].fingerprint))
-        workshop = Workshop(*_split(problems), terms, pool, store, bars, device, report)
+        workshop = Workshop(*_split(problems), terms, pool, store, bars, device, report, chosen)
         policy = _assemble(workshop, base, method, began + 0.97 * budget)
     store.remove()
     history = History(
         method=method,
         models=len(problems),
+        trained_on=_description(problems),
         gap=gap,
         seconds=time.time() - began,
         trials=tuple(event for event in events if isinstance(event, Trial)),
         curve=tuple(event for event in events if isinstance(event, CurvePoint)),
     )
     return replace(policy, history=history)
+
+
+def _description(problems: list[Problem]) -> str:
+    counts = {
+        "variables": [problem.shape[1] for problem in problems],
+        "integers": [int(problem.integer.sum()) for problem in problems],
+        "rows": [problem.shape[0] for problem in problems],
+    }
+    sizes = (
+        " to ".join(f"{end:,}" for end in sorted({min(numbers), max(numbers)})) + f" {name}"
+        for name, numbers in counts.items()
+    )
+    return f"{problems[0].name} to {problems[-1].name}: {', '.join(sizes)}"
 
 
 def _split(problems: list[Problem]) -> tuple[list[Problem], list[Problem], list[Problem]]:

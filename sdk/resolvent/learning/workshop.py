@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from rich.progress import Progress
 
@@ -52,6 +53,7 @@ class Workshop:
     progress: Progress
     device: str  # where torch trains
     report: Callable[[Trial | CurvePoint], None]
+    options: Any = None  # the method's own
 
     @property
     def workers(self) -> int:

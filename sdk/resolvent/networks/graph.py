@@ -6,12 +6,14 @@ A network on every edge would cost forty times as much for each node.
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from resolvent.arrays import Floats
+from resolvent.arrays import Floats, Ints
 from resolvent.errors import InputError, needs_extra
 
 with needs_extra("learn", "a graph network"), warnings.catch_warnings():
@@ -20,7 +22,16 @@ with needs_extra("learn", "a graph network"), warnings.catch_warnings():
     from torch import Tensor, nn
     from torch_geometric.nn import MessagePassing
 
-__all__ = ["Edges", "GraphNetwork", "HalfConvolution", "Network", "one_thread", "torch"]
+__all__ = [
+    "Edges",
+    "GraphNetwork",
+    "HalfConvolution",
+    "Network",
+    "Tensor",
+    "nn",
+    "one_thread",
+    "torch",
+]
 
 
 @contextmanager
@@ -32,6 +43,12 @@ def one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def inference() -> Iterator[None]:
+    with torch.inference_mode(), one_thread():
+        yield
 
 
 def check_device(name: str) -> None:
@@ -102,6 +119,29 @@ class Network(nn.Module):
         for parameter, piece in zip(parameters, pieces, strict=True):
             parameter.data.copy_(piece.view_as(parameter))
         return self
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StoredNetwork:
+    """A network as the arrays that a policy file holds."""
+
+    kind: ClassVar[type]
+    sizes: Ints  # its arguments
+    weights: Floats
+
+    def __post_init__(self) -> None:
+        if self.sizes.ndim != 1 or not 0 < self.sizes.min() <= self.sizes.max() <= 1024:
+            raise ValueError("the network's sizes are out of range")
+
+    @property
+    def network(self) -> Any:
+        return _built(self)
+
+
+@lru_cache(maxsize=8)
+def _built(stored: StoredNetwork) -> Network:
+    with torch.inference_mode(False), torch.random.fork_rng(devices=[]):
+        return stored.kind(*stored.sizes.tolist()).load_weights(stored.weights)
 
 
 class GraphNetwork(Network):

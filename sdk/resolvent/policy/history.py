@@ -42,6 +42,7 @@ class History(BaseModel):
 
     method: str
     models: int
+    trained_on: str = ""  # the first and last model, and their sizes
     gap: float
     seconds: float
     trials: tuple[Trial, ...]

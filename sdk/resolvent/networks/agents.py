@@ -1,0 +1,117 @@
+"""The networks of DQN-BBMDP and PlanB&B (Strang 2026, chapters 5 and 7).
+
+Sizes are the log2 of the number of branchings in a node's subtree, as histograms.
+"""
+
+from typing import NamedTuple
+
+from resolvent.networks import histogram
+from resolvent.networks.batch import Batch
+from resolvent.networks.graph import HalfConvolution, Network, Tensor, nn, perceptron, torch
+
+_PROJECTION = 16
+
+
+class Inputs(NamedTuple):
+    batch: Batch
+    chosen: Tensor  # the candidates' places among the batch's columns
+    extras: Tensor  # (candidates, features)
+    room: Tensor  # (graphs, 2): what the bound must rise by, in two units
+
+
+class Latent(NamedTuple):
+    columns: Tensor
+    rows: Tensor
+    room: Tensor
+
+
+class Child(NamedTuple):
+    latent: Latent  # with the room of its parent, until `gained` is applied
+    branchability: Tensor  # (graphs,): the logit that it will be branched on
+    gain: Tensor  # (graphs,): if so, the logit of the share of the room that its bound closes
+
+    def gained(self, share: Tensor) -> Latent:
+        return self.latent._replace(room=self.latent.room * (1 - share[:, None]))
+
+
+class _Round(nn.Module):
+    """Columns speak to rows, and rows answer."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.to_rows, self.to_columns = HalfConvolution(width), HalfConvolution(width)
+
+    def forward(self, columns: Tensor, rows: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+        to_rows, to_columns = batch.edges
+        rows = rows + self.to_rows(columns, rows, to_rows, to_columns)
+        return columns + self.to_columns(rows, columns, to_columns, to_rows), rows
+
+
+class _Agent(Network):
+    """A representation of the node, a score for each column, and the size of the subtree."""
+
+    def __init__(self, columns: int, rows: int, extras: int, width: int) -> None:
+        super().__init__()
+        self.embed_columns, self.embed_rows = nn.Linear(columns, width), nn.Linear(rows, width)
+        self.embed_extras, self.round = perceptron(extras, width), _Round(width)
+        self.score_head = _head(width, width, 1)
+        self.size_head = _head(width + 3, 2 * width, histogram.BINS)
+        with torch.no_grad():  # most subtrees are tiny, and bootstrapping should start there
+            bias = self.size_head.get_parameter("1.bias")
+            bias.copy_(-histogram.centres(bias))
+
+    def represent(self, inputs: Inputs) -> Latent:
+        batch, chosen, extras, room = inputs
+        columns = self.embed_columns(batch.columns).index_add(0, chosen, self.embed_extras(extras))
+        columns, rows = self.round(columns, self.embed_rows(batch.rows), batch)
+        return Latent(columns, rows, room)
+
+    def scores(self, columns: Tensor) -> Tensor:
+        return self.score_head(columns)[:, 0]
+
+    def size(self, latent: Latent, batch: Batch) -> Tensor:
+        room = latent.room + 1e-6
+        measures = [room.log() / 2, torch.asinh(room[:, 1:] / 10) * 3]
+        return self.size_head(torch.cat([batch.mean(latent.columns), *measures], dim=1))
+
+
+class QNetwork(_Agent):
+    """An action's histogram is the node's, tilted by the action's score: a duelling network."""
+
+    def tilted(self, size: Tensor, scores: Tensor) -> Tensor:
+        return size - scores[:, None] * histogram.centres(size)
+
+
+class _Transition(nn.Module):
+    """Imagines one of the two children, with its branchability and its dual bound."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.embed_action, self.round = _head(width, width, width), _Round(width)
+        self.output = nn.Linear(width, width)
+        self.head = _head(3 * width + 2, 2 * width, 2)
+
+    def forward(self, parent: Latent, actions: Tensor, batch: Batch) -> Child:
+        marked = parent.columns.index_add(0, actions, self.embed_action(parent.columns[actions]))
+        columns, rows = self.round(marked, parent.rows, batch)
+        room = (parent.room + 1e-6).log() / 2
+        summary = [columns[actions], parent.columns[actions], batch.mean(columns), room]
+        branchability, gain = self.head(torch.cat(summary, dim=1)).unbind(1)
+        change = self.output(columns - parent.columns) / 4
+        child = Latent(parent.columns + change, (parent.rows + rows) / 2, parent.room)
+        return Child(child, branchability, gain)
+
+
+class PlanNetwork(_Agent):
+    def __init__(self, columns: int, rows: int, extras: int, width: int) -> None:
+        super().__init__(columns, rows, extras, width)
+        self.down, self.up = _Transition(width), _Transition(width)
+        self.project = nn.Linear(width, _PROJECTION)
+        self.anticipate = nn.Sequential(nn.ReLU(), nn.Linear(_PROJECTION, _PROJECTION))
+
+    def branch(self, parent: Latent, actions: Tensor, batch: Batch) -> tuple[Child, Child]:
+        return self.down(parent, actions, batch), self.up(parent, actions, batch)
+
+
+def _head(inputs: int, width: int, outputs: int) -> nn.Module:
+    return nn.Sequential(perceptron(inputs, width), nn.Linear(width, outputs))
