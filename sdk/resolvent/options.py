@@ -13,6 +13,10 @@ Gap = Annotated[float, Option(help="The relative gap to prove.")]
 TimeLimit = Annotated[float | None, Option(help="Seconds for one solve.")]
 Threads = Annotated[int, Option(help="Threads for the solver.")]
 Seed = Annotated[int, Option(help="The random seed.")]
+LPMethod = Annotated[
+    str | None, Option(help="For LPs: simplex, ipm, admm or pdlp, in place of the solver.")
+]
+Relax = Annotated[bool, Option("--relax", help="Take the LP relaxation of each model.")]
 Budget = Annotated[float, Option(help="Seconds for the whole run.")]
 Workers = Annotated[int | None, Option(help="Processes; by default one for each core.")]
 Cluster = Annotated[

@@ -19,8 +19,10 @@ from resolvent.modeling.sources import Model, open_model
 from resolvent.modeling.standard import standard_form
 from resolvent.policy.policy import Policy, PolicyLike, as_policy
 from resolvent.problem import Problem
-from resolvent.relaxation.root import solve_root
-from resolvent.result import Result, TracePoint
+from resolvent.relaxation.gauge import Gauge
+from resolvent.relaxation.methods import LP_METHODS, solve_lp
+from resolvent.relaxation.root import relax, solve_root
+from resolvent.result import Estimate, Result, TracePoint
 from resolvent.search.record import Record
 from resolvent.search.solver import Solver
 from resolvent.search.supervision import supervise
@@ -39,6 +41,7 @@ def solve(
     *,
     start: Mapping[str, float] | None = None,
     options: Mapping[str, Setting] | None = None,
+    lp_method: str | None = None,
     simulations: int | None = None,
     on_progress: Callable[[TracePoint], object] | None = None,
     stop: Callable[[], bool] | threading.Event | None = None,
@@ -52,6 +55,8 @@ def solve(
         time_limit: Seconds for every stage together.
         start: Known values by variable name, for all variables or only some.
         options: The solver's own options, by its own names.
+        lp_method: For an LP: "simplex", "ipm", "admm" or "pdlp", in place of the solver. It starts
+            from the policy's prediction, or cold without one.
         simulations: Look-aheads at each node, for a `planbb` policy; 0 uses its network alone.
         on_progress: Called with each new objective or bound.
         stop: Polled during the solve; once it is true, the best point so far is returned.
@@ -63,6 +68,7 @@ def solve(
     if options:
         backend.check_options(options)
     problem, compiled = open_model(model)
+    check_lp_method(lp_method, problem)
     standard = standard_form(problem)
     known = _known_values(problem, standard, start) if start else None
 
@@ -77,14 +83,39 @@ def solve(
         record.unused.append("brancher")
     engine = Solver(backend, record, threads, seed, settings, options or {}, attach)
     should_stop = stop.is_set if isinstance(stop, threading.Event) else stop
-    supervise(lambda: _run(engine, advice, known), record, on_progress, should_stop)
+    supervise(lambda: _run(engine, advice, known, lp_method), record, on_progress, should_stop)
 
-    result = record.result(backend.name)
+    result = record.result(backend.name, lp_method)
     if compiled is not None:
         compiled.load(result.values, result.duals)
     for warning in record.warnings:
         warnings.warn(warning, stacklevel=2)
     return result
+
+
+def estimate(model: Model, policy: PolicyLike) -> Estimate:
+    """The policy's prediction for an LP, or for a MILP's relaxation. It solves and proves nothing.
+
+    A Pyomo model's variables keep their values.
+    """
+    started, advice, problem = time.perf_counter(), as_policy(policy), relax(model)
+    standard = standard_form(problem)
+    warm = advice.lp_start.predict(standard) if advice.lp_start else None
+    iterate = None if warm is None else warm.iterate(standard)
+    if iterate is None:
+        raise InputError(f"{advice.name} predicts no point; train flow-ot, flow-ipm or flow-admm")
+    if not iterate.is_finite:
+        raise InputError(f"{advice.name} does not fit {problem.name}: its prediction is not finite")
+    gauge = Gauge(standard)
+    point, duals = gauge.clipped(iterate)
+    slopes = 0.0 - duals if problem.maximize else duals
+    return Estimate(
+        problem.objective(point),
+        *gauge.read(iterate)[:3],
+        values=dict(zip(problem.names, point.tolist(), strict=True)),
+        duals=dict(zip(problem.row_names, slopes.tolist(), strict=True)),
+        seconds=time.perf_counter() - started,
+    )
 
 
 def warm_up() -> None:
@@ -93,9 +124,11 @@ def warm_up() -> None:
     for solver in SOLVERS:
         for policy in (None, "no-learning"):
             solve(knapsack, solver, policy)
+    for lp_method in LP_METHODS:
+        solve(relax(knapsack), lp_method=lp_method)
 
 
-def _run(solver: Solver, policy: Policy, known: Floats | None) -> None:
+def _run(solver: Solver, policy: Policy, known: Floats | None, lp_method: str | None) -> None:
     record, problem = solver.record, solver.record.problem
     if known is not None:
         with record.stage("start"):
@@ -103,7 +136,9 @@ def _run(solver: Solver, policy: Policy, known: Floats | None) -> None:
 
     if problem.is_lp and policy.conditioner:
         record.unused.append("conditioner")
-    if policy.lp_start if problem.is_lp else policy.conditioner:
+    if lp_method:
+        solve_lp(record, lp_method, policy.lp_start)
+    elif policy.lp_start if problem.is_lp else policy.conditioner:
         with record.stage("relaxation"):
             lp, root = solve_root(record, policy.lp_start)
         if root is not None and policy.conditioner and not problem.is_lp:
@@ -140,6 +175,16 @@ def _known_values(problem: Problem, standard: Problem, start: Mapping[str, float
             raise InputError(f"start gives {name} the value {value!r}")
         known[columns[name]] = value
     return known
+
+
+def check_lp_method(lp_method: str | None, problem: Problem) -> None:
+    if lp_method is not None and lp_method not in LP_METHODS:
+        raise InputError(f"unknown lp_method {lp_method!r}; choose from {', '.join(LP_METHODS)}")
+    if lp_method is not None and not problem.is_lp:
+        raise InputError(
+            f"lp_method is for LPs, but {problem.name} has integer or semi-continuous variables; "
+            "rv.relax or --relax gives its relaxation"
+        )
 
 
 def check_limits(gap: float, time_limit: float | None, threads: int, seed: int) -> None:

@@ -41,6 +41,7 @@ class _Config(BranchAndBoundConfig):
         self.declare("solver", ConfigValue(domain=str))
         self.declare("gap", ConfigValue(domain=float, default=1e-4))
         self.declare("seed", ConfigValue(domain=int, default=0))
+        self.declare("lp_method", ConfigValue(domain=str))
         self.declare("warmstart", ConfigValue(domain=bool, default=False))
 
 
@@ -73,6 +74,7 @@ class Resolvent(SolverBase):
             config.seed,
             start={name: variable.value for name, variable in known if variable.value is not None},
             options=config.solver_options.value(),
+            lp_method=config.lp_method,
             on_progress=out.print if config.tee else None,
         )
         if config.raise_exception_on_nonoptimal_result and result.status is not Status.OPTIMAL:

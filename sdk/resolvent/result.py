@@ -34,6 +34,44 @@ class TracePoint(NamedTuple):
     bound: float | None
 
 
+class Residuals(NamedTuple):
+    """How far an LP method's iterate is from optimal. All three measures are relative."""
+
+    iteration: int
+    seconds: float
+    primal: float
+    dual: float
+    gap: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A prediction for an LP. Nothing about it is proven, and its point may break rows."""
+
+    objective: float
+    primal: float  # these three as in `Residuals`
+    dual: float
+    gap: float
+    seconds: float
+    values: Mapping[str, float] = field(repr=False)
+    duals: Mapping[str, float] = field(repr=False)
+
+    def __str__(self) -> str:
+        return _labelled(
+            {
+                "status": "estimate, not proven",
+                "objective": f"{self.objective:.6g}",
+                "residuals": f"primal {self.primal:.2g}, dual {self.dual:.2g}, gap {self.gap:.2g}",
+                "time": f"{self.seconds:.3f} s",
+            }
+        )
+
+    def summary(self) -> dict[str, Any]:
+        """The scalar fields, ready for JSON."""
+        names = ("objective", "primal", "dual", "gap", "seconds")
+        return {"status": "estimate"} | {name: getattr(self, name) for name in names}
+
+
 @dataclass(frozen=True)
 class Result:
     """Objective and bound are in the model's own sense, constant included; None if unknown."""
@@ -51,6 +89,9 @@ class Result:
     trace: tuple[TracePoint, ...] = field(default=(), repr=False)
     values: Mapping[str, float] = field(default_factory=dict, repr=False)
     duals: Mapping[str, float] = field(default_factory=dict, repr=False)
+    lp_method: str | None = None
+    fallbacks: tuple[str, ...] = ()  # "cold" after a useless start, "simplex" after a failed method
+    residuals: tuple[Residuals, ...] = field(default=(), repr=False)
 
     @property
     def has_solution(self) -> bool:
@@ -80,12 +121,21 @@ class Result:
         if self.gap is not None:
             lines["gap"] = f"{self.gap:.2g}"
         lines["time"] = f"{self.seconds:.2f} s on {self.solver}, {self.nodes} nodes"
+        if self.lp_method:
+            lines["time"] = f"{self.seconds:.3f} s, {self.iterations} {self.lp_method} iterations"
+        if self.fallbacks:
+            lines["fallbacks"] = ", ".join(self.fallbacks)
         if self.unused:
             lines["unused"] = ", ".join(self.unused)
-        return "\n".join(f"{label:<11}{text}" for label, text in lines.items())
+        return _labelled(lines)
 
     def summary(self) -> dict[str, Any]:
         """The scalar fields, ready for JSON."""
         names = ("status", "stop_reason", "solver", "objective", "bound", "gap", "seconds")
-        fields = {name: getattr(self, name) for name in (*names, "nodes", "iterations", "unused")}
+        effort = ("nodes", "iterations", "unused", "lp_method", "fallbacks")
+        fields = {name: getattr(self, name) for name in (*names, *effort)}
         return fields | {"gap": None if self.gap == math.inf else self.gap, "stages": self.stages}
+
+
+def _labelled(lines: Mapping[str, str]) -> str:
+    return "\n".join(f"{label:<11}{text}" for label, text in lines.items())

@@ -49,3 +49,14 @@ def test_auctions_have_their_bids(size, bids):
     problem = first("auction", size)
     assert problem.shape[1] == bids and problem.cost.min() >= 0
     assert 4 < problem.matrix.nnz / bids < 8
+
+
+def test_auction_lps_vary_in_size():
+    problems = list(rv.generate("auction-lp", 12))
+    bids = [problem.shape[1] for problem in problems]
+    assert all(problem.is_lp and problem.maximize for problem in problems)
+    assert 150 <= min(bids) < 200 and 250 < max(bids) <= 300
+
+
+def test_the_names_include_those_that_apps_add():
+    assert {*FAMILIES, "hydro"} == set(rv.family_names())

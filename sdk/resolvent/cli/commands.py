@@ -14,6 +14,8 @@ from resolvent.options import (
     Budget,
     Cluster,
     Gap,
+    LPMethod,
+    Relax,
     Seed,
     Solver,
     Strict,
@@ -39,6 +41,8 @@ def solve(
     option: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="One of the solver's own options.")
     ] = None,
+    lp_method: LPMethod = None,
+    relax: Relax = False,
     simulations: Annotated[
         int | None, Option(help="Look-aheads at each node, for a planbb policy.")
     ] = None,
@@ -50,7 +54,7 @@ def solve(
     check_output(out, file, policy)
     options = dict(map(_parse_option, option or []))
     result = rv.solve(
-        file,
+        rv.relax(file) if relax else file,
         solver,
         policy,
         gap,
@@ -58,6 +62,7 @@ def solve(
         threads,
         seed,
         options=options,
+        lp_method=lp_method,
         simulations=simulations,
     )
     print(json.dumps(result.summary()) if as_json else result)
@@ -66,6 +71,16 @@ def solve(
         with replacing(out) as draft:
             draft.write_text(f"=obj= {result.objective!r}\n" + "".join(lines), encoding="utf-8")
     finish(result, strict)
+
+
+def estimate(
+    file: Annotated[Path, Argument(help="An MPS or LP file, gzipped or not.")],
+    policy: Annotated[str, Option(help="A policy trained with one of the flow methods.")],
+    as_json: AsJson = False,
+) -> None:
+    """Predict the optimum of an LP, or of a MILP's relaxation, without solving it."""
+    guess = rv.estimate(file, policy)
+    print(json.dumps(guess.summary()) if as_json else guess)
 
 
 def train(
@@ -81,6 +96,9 @@ def train(
     workers: Workers = None,
     cluster: Cluster = None,
     device: Annotated[str, Option(help="Where torch trains, such as cuda.")] = "cpu",
+    option: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="One of the method's own options.")
+    ] = None,
 ) -> None:
     """Learn a policy from past models. After an interruption, the same command resumes."""
     from resolvent.modeling.sources import model_files
@@ -98,6 +116,7 @@ def train(
         workers=workers,
         cluster=cluster,
         device=device,
+        options=dict(map(_parse_option, option or [])),
     )
     policy.save(out)
     print(f"{out}: {policy.history}")
@@ -111,6 +130,8 @@ def compare(
     time_limit: TimeLimit = None,
     threads: Threads = 1,
     seed: Seed = 0,
+    lp_method: LPMethod = None,
+    relax: Relax = False,
     agreement: Annotated[bool, Option(help="Also compare branchers with strong branching.")] = True,
     workers: Annotated[int | None, Option(help="Run this many instances side by side.")] = None,
     cluster: Cluster = None,
@@ -120,16 +141,17 @@ def compare(
     """Time policies beside the solver's defaults."""
     from resolvent.modeling.sources import model_files
 
-    policies = policy or ["no-learning"]
+    policies = policy or ([] if lp_method else ["no-learning"])
     check_output(out, *model_files(folder), *policies)
     report = rv.compare(
-        folder,
+        map(rv.relax, model_files(folder)) if relax else folder,
         policies,
         solver,
         gap=gap,
         time_limit=time_limit,
         threads=threads,
         seed=seed,
+        lp_method=lp_method,
         agreement=agreement,
         workers=workers,
         cluster=cluster,
@@ -145,7 +167,7 @@ def compare(
 
 def generate(
     family: Annotated[
-        str, Argument(help="setcover, auction, indset, knapsack, facility or hydro.")
+        str, Argument(help="setcover, auction, auction-lp, indset, knapsack, facility or hydro.")
     ],
     folder: Annotated[Path, Argument(metavar="DIR", help="Where the MPS files go.")],
     count: Annotated[int, Option(help="How many instances.")] = 10,

@@ -12,7 +12,7 @@ from resolvent.comparison.statistics import DEFAULT, Run, Summary, disagreements
 from resolvent.errors import InputError, explain
 from resolvent.storage import PathLike, check_format, read_text, replacing
 
-FORMAT, VERSION = "resolvent-report", 1
+FORMAT, VERSION = "resolvent-report", 2
 LIMIT_MB = 256
 
 
@@ -25,6 +25,7 @@ class Report(BaseModel):
     time_limit: float | None
     threads: int
     seed: int
+    lp_method: str | None = None  # with one, the default runs are its cold starts
     interrupted: bool
     runs: tuple[Run, ...]
 
@@ -68,20 +69,30 @@ class Report(BaseModel):
             raise InputError(f"{path} is not a valid report: {explain(error)}") from None
 
     def __rich__(self) -> Group:
-        table = Table("solver", "policy", box=None, pad_edge=False)
-        for heading in ("seconds", "speed-up", "95% interval", "wins", "proven", "nodes"):
+        table = Table("method" if self.lp_method else "solver", "policy", box=None, pad_edge=False)
+        effort = ("iterations", "saved") if self.lp_method else ("nodes",)
+        for heading in ("seconds", "speed-up", "95% interval", "wins", "proven", *effort):
             table.add_column(heading, justify="right", no_wrap=True)
-        details = []
-        for s in self.summaries:
+        details, summaries = [], self.summaries
+        cold = {s.solver: s.iterations for s in summaries if s.policy == DEFAULT}
+        for s in summaries:
             interval = f"{s.interval[0]:.2f}-{s.interval[1]:.2f}" if s.interval else ""
             versus = (f"{s.speed_up:.2f}x", interval, f"{s.wins}/{s.instances}")
             versus = ("", "", "") if s.policy == DEFAULT else versus
             proven = f"{s.proven}/{s.instances}"
-            table.add_row(s.solver, s.policy, f"{s.seconds:.3f}", *versus, proven, f"{s.nodes:g}")
+            names, counts = [s.solver, s.policy], [f"{s.nodes:g}"]
+            if self.lp_method:
+                names = [self.lp_method, "cold" if s.policy == DEFAULT else s.policy]
+                is_warm = s.policy != DEFAULT and cold[s.solver]
+                saved = f"{1 - s.iterations / cold[s.solver]:.0%}" if is_warm else ""
+                counts = [f"{s.iterations:.1f}", saved]
+            table.add_row(*names, f"{s.seconds:.3f}", *versus, proven, *counts)
             if s.policy != DEFAULT:
                 stages = ", ".join(f"{name} {seconds:.3f}" for name, seconds in s.stages.items())
                 worst = f"worst {s.worst_speed_up:.2f}x on {s.worst_instance}"
-                details.append(f"{s.policy} on {s.solver}: {worst}\n  mean seconds: {stages}")
+                details.append(f"{s.policy} on {names[0]}: {worst}\n  mean seconds: {stages}")
+            if s.fallbacks:
+                details.append(f"{names[1]} fell back in {s.fallbacks} of {s.instances} runs")
             if marks := s.agreement:
                 details.append(
                     f"  against strong branching at {marks.nodes} nodes: top-1 {marks.top_1:.0%}, "

@@ -13,7 +13,7 @@ from resolvent.comparison.statistics import DEFAULT, Run
 from resolvent.console import progress_bars
 from resolvent.errors import InputError
 from resolvent.modeling.sources import Models, each_problem
-from resolvent.pipeline import check_limits, solve, warm_up
+from resolvent.pipeline import check_limits, check_lp_method, solve, warm_up
 from resolvent.policy.policy import Policy, PolicyLike, as_policy
 from resolvent.pool import Pool
 from resolvent.problem import Problem
@@ -29,6 +29,7 @@ def compare(
     time_limit: float | None = None,
     threads: int = 1,
     seed: int = 0,
+    lp_method: str | None = None,
     agreement: bool = True,
     workers: int | None = None,
     cluster: str | None = None,
@@ -41,6 +42,8 @@ def compare(
     report holds the instances that every contender finished. For a policy that branches, a further,
     untimed run measures its `agreement` with strong branching.
 
+    With an `lp_method`, the default is that method's cold start, and no solver is compared.
+
     With `workers` or a Dask `cluster`, instances run side by side, each wholly on one worker.
     `on_progress` is given the report so far after each instance.
     """
@@ -52,13 +55,17 @@ def compare(
         contenders[_distinct(policy.name, contenders)] = policy
     trained_for = [policy.solver for policy in contenders.values() if policy.solver]
     names = dict.fromkeys(get_backend(name).name for name in solvers or trained_for or ["scip"])
+    if lp_method:  # the solver only steps in for an LP without an optimum
+        names = dict.fromkeys(list(names)[:1])
     problems: dict[str, Problem] = {}  # a bad file is reported now, not after an hour
     for problem in each_problem(models):
+        check_lp_method(lp_method, problem)
         name = _distinct(problem.name, problems)
         problems[name] = replace(problem, name=name)
     if not problems:
         raise InputError("there are no models to compare")
     terms: dict[str, Any] = {"gap": gap, "time_limit": time_limit, "threads": threads, "seed": seed}
+    terms["lp_method"] = lp_method
     heat = _Heat(contenders, list(itertools.product(names, contenders)), terms, agreement)
     stored: dict[str, Any] = terms | {
         "time_limit": None if time_limit == float("inf") else time_limit

@@ -12,7 +12,7 @@ from scipy.special import stdtrit
 
 from resolvent import verdict
 from resolvent.comparison.agreement import Agreement
-from resolvent.result import Status, StopReason, TracePoint
+from resolvent.result import Residuals, Status, StopReason, TracePoint
 
 DEFAULT = "default"  # the name of the solver left to itself
 
@@ -37,6 +37,8 @@ class Run(BaseModel):
     trace: tuple[TracePoint, ...]
     unused: tuple[str, ...]
     agreement: Agreement | None = None
+    fallbacks: tuple[str, ...] = ()
+    residuals: tuple[Residuals, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Summary:
     worst_instance: str
     worst_speed_up: float
     nodes: float  # median
+    iterations: float  # mean
+    fallbacks: int  # the runs with any
     stages: dict[str, float]  # mean seconds
     agreement: Agreement | None
 
@@ -79,6 +83,8 @@ def summarise(runs: Sequence[Run]) -> list[Summary]:
             worst_instance=group[ratios.argmin()].instance,
             worst_speed_up=float(ratios.min()),
             nodes=median(run.nodes for run in group),
+            iterations=fmean(run.iterations for run in group),
+            fallbacks=sum(bool(run.fallbacks) for run in group),
             stages={s: fmean(run.stages.get(s, 0.0) for run in group) for s in stages},
             agreement=Agreement.pooled([run.agreement for run in group if run.agreement]),
         )

@@ -18,18 +18,26 @@ FAMILIES = {
     "setcover": "resolvent.families.covering:setcover",
     "indset": "resolvent.families.covering:indset",
     "auction": "resolvent.families.auction:auction",
+    "auction-lp": "resolvent.families.auction:auction_lp",
     "knapsack": "resolvent.families.assignment:knapsack",
     "facility": "resolvent.families.assignment:facility",
 }
+
+
+def family_names() -> list[str]:
+    return sorted(_known())
+
+
+def _known() -> dict[str, str]:
+    added = entry_points(group="resolvent.families")
+    return FAMILIES | {entry.name: entry.value for entry in added}
 
 
 def generate(
     family: str, count: int = 10, seed: int = 0, size: str = "test", **options: Any
 ) -> Iterator[Problem]:
     """Yield instances of a family. Instance k is the same whatever `count` is."""
-    known = FAMILIES | {
-        entry.name: entry.value for entry in entry_points(group="resolvent.families")
-    }
+    known = _known()
     if family not in known:
         raise InputError(f"unknown family {family!r}; choose from {', '.join(sorted(known))}")
     if size not in SIZES:

@@ -17,21 +17,32 @@ Bid = tuple[tuple[int, ...], float]
 def auction(rng: np.random.Generator, size: str, scale: float = 1.0) -> Problem:
     """Accept the best of 500 bids on 100 items (transfer: 1,000 on 200), selling no item twice."""
     items = round(scale * (200 if size == "transfer" else 100))
+    return _auction(rng, items, 5 * items, integer=True)
+
+
+def auction_lp(rng: np.random.Generator, size: str, scale: float = 1.0) -> Problem:
+    """The LP relaxation, for 150 to 300 bids on 50 to 150 items (transfer: twice as many)."""
+    items, bids = rng.integers([50, 150], [150, 300], endpoint=True).tolist()
+    scale *= 2 if size == "transfer" else 1
+    return _auction(rng, round(scale * items), round(scale * bids), integer=False)
+
+
+def _auction(rng: np.random.Generator, items: int, count: int, integer: bool) -> Problem:
     common = rng.uniform(1.0, _MOST_VALUE, items)
     affinity = np.triu(rng.random((items, items)), 1)
     affinity += affinity.T
     bundles: list[tuple[int, ...]] = []
     prices: list[float] = []
     goods = items
-    while len(bundles) < 5 * items:
-        bids = _bidder(common, affinity, rng)[: 5 * items - len(bundles)]
+    while len(bundles) < count:
+        bids = _bidder(common, affinity, rng)[: count - len(bundles)]
         # Two substitutes share an item anyway; more need a dummy one to exclude each other.
         dummy = (goods,) if len(bids) > 2 else ()
         goods += len(dummy)
         bundles += [bundle + dummy for bundle, _ in bids]
         prices += [price for _, price in bids]
     matrix = incidence(bundles, goods).T
-    return Problem.from_arrays(prices, matrix, row_upper=1, upper=1, integer=True, maximize=True)
+    return Problem.from_arrays(prices, matrix, row_upper=1, upper=1, integer=integer, maximize=True)
 
 
 def _bidder(common: Floats, affinity: Floats, rng: np.random.Generator) -> list[Bid]:

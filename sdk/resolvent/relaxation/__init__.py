@@ -1,1 +1,1 @@
-"""The LP relaxation: hot re-solves, warm starts and cuts."""
+"""The LP relaxation: the methods that solve it, their warm starts, hot re-solves and cuts."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from resolvent.arrays import Ints
 from resolvent.problem import Problem
-from resolvent.relaxation.start import AT_LOWER, AT_UPPER, BASIC, WarmStart
+from resolvent.relaxation.start import AT_LOWER, AT_UPPER, BASIC, WarmStart, ranked_basis
 
 _MOST_SHAPES = 12
 
@@ -30,9 +30,7 @@ class StoredBases:
         for shape in common:
             rows, votes = shape[0], np.array(groups[shape])
             lower, basic, upper = (np.equal(votes, s).sum(0) for s in (AT_LOWER, BASIC, AT_UPPER))
-            winner = np.where(upper > lower, AT_UPPER, AT_LOWER).astype(np.int8)
-            winner[np.argsort(-basic, kind="stable")[:rows]] = BASIC
-            winners.append(winner)
+            winners.append(ranked_basis(basic, upper > lower, rows))
         return cls(np.array(common), np.concatenate(winners))
 
     def predict(self, problem: Problem) -> WarmStart | None:

@@ -11,7 +11,7 @@ from resolvent.arrays import Floats, Ints
 from resolvent.modeling.to_highs import to_highs
 from resolvent.problem import Problem
 from resolvent.relaxation.implied import boxed
-from resolvent.relaxation.start import AT_LOWER, AT_UPPER, BASIC
+from resolvent.relaxation.start import AT_LOWER, AT_UPPER, BASIC, limits
 from resolvent.search.record import Record
 
 _STATUSES = np.array([highspy.HighsBasisStatus(code) for code in (AT_LOWER, BASIC, AT_UPPER)])
@@ -71,8 +71,6 @@ class Relaxation:
 
     def start_from(self, statuses: Ints) -> None:
         (m, n), basis = self.problem.shape, highspy.HighsBasis()
-        if statuses.shape != (n + m,):
-            raise ValueError(f"a basis needs {n + m} statuses, not {statuses.shape}")
         codes = _STATUSES[statuses].tolist()
         basis.col_status, basis.row_status = codes[:n], codes[n:]
         basis.alien = np.count_nonzero(statuses == BASIC) != m
@@ -82,8 +80,7 @@ class Relaxation:
         """The basis at the latest solution: for each variable, then each row."""
         problem, basic = self.problem, self.basic_variables()
         value = np.r_[vertex.point, problem.matrix @ vertex.point]
-        lower = np.r_[problem.lower, problem.row_lower]
-        upper = np.r_[problem.upper, problem.row_upper]
+        lower, upper = limits(problem)
         statuses = np.where(upper - value < value - lower, AT_UPPER, AT_LOWER).astype(np.int8)
         statuses[np.where(basic >= 0, basic, problem.shape[1] - 1 - basic)] = BASIC
         return statuses

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from resolvent import verdict
 from resolvent.arrays import Floats
 from resolvent.problem import Problem
-from resolvent.result import Result, Status, StopReason, TracePoint
+from resolvent.result import Residuals, Result, Status, StopReason, TracePoint
 
 _TRACE_SPACING = 0.01  # a preview is traced after this share of the elapsed time, at the earliest
 
@@ -28,6 +28,8 @@ class Record:
         self.stop_reason: StopReason | None = None
         self.nodes = self.iterations = 0
         self.unused: list[str] = []
+        self.fallbacks: list[str] = []
+        self.residuals: list[Residuals] = []
         self.warnings: list[str] = []
         self.trace: list[TracePoint] = []
         self.stages = {"load": self.seconds}
@@ -97,7 +99,7 @@ class Record:
         finally:
             self.stages[name] = self.stages.get(name, 0.0) + time.perf_counter() - began
 
-    def result(self, solver: str) -> Result:
+    def result(self, solver: str, lp_method: str | None = None) -> Result:
         """What has been established, in the terms of the user's own model."""
         (objective, point), bound = self._incumbent, self.bound
         if self.verdict is not None:
@@ -125,12 +127,15 @@ class Record:
             bound=last.bound,
             seconds=last.seconds,
             nodes=self.nodes,
-            iterations=self.iterations,
+            iterations=self.residuals[-1].iteration if self.residuals else self.iterations,
             unused=tuple(dict.fromkeys(self.unused)),
             stages=dict(self.stages),
             trace=(*self.trace, last),
             values=values,
             duals=duals,
+            lp_method=lp_method,
+            fallbacks=tuple(self.fallbacks),
+            residuals=tuple(self.residuals),
         )
 
     def _moment(self) -> TracePoint:

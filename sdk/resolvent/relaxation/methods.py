@@ -1,0 +1,76 @@
+"""An LP by the method that the user chose. The simplex method finishes what that leaves open."""
+
+import contextlib
+
+import numpy as np
+
+from resolvent import verdict
+from resolvent.relaxation import runs
+from resolvent.relaxation.gauge import Gauge
+from resolvent.relaxation.root import predict_start, solve_from
+from resolvent.relaxation.scaling import Scaled
+from resolvent.relaxation.start import Iterate, LPStart, limits
+from resolvent.result import Residuals
+from resolvent.search.record import Record
+
+LP_METHODS = ("simplex", "ipm", "admm", "pdlp")
+_RUNS = {"ipm": runs.ipm, "admm": runs.admm, "pdlp": runs.pdlp}
+
+
+def solve_lp(record: Record, method: str, part: LPStart | None) -> None:
+    """Without an optimum, it is left to the solver to prove that there is none."""
+    problem, gauge = record.problem, Gauge(record.problem)
+    lower, upper = limits(problem)
+    if np.any(lower > upper) or np.all(problem.lower == problem.upper):
+        return
+    with record.stage("lp_start") if part else contextlib.nullcontext():
+        basis, start = predict_start(record, part, as_basis=method == "simplex")
+    if method != "simplex":
+        with record.stage(method):
+            last = _run(record, method, start, gauge)
+            # A poor start costs the first-order methods only time, but can trap this one.
+            if method == "ipm" and start and not (last and last.converged or record.must_stop()):
+                record.fallbacks.append("cold")
+                last = _run(record, method, None, gauge)
+            if last is not None:
+                _offer(record, last.iterate, gauge)
+        if record.is_over():
+            return
+        if last is not None and last.converged:
+            basis = Scaled.of(problem).basis_near(last.iterate)
+        else:
+            record.fallbacks.append("simplex")
+    with record.stage("simplex"):
+        root = solve_from(record, basis)[1]
+        if root is not None and method == "simplex":
+            _trace(record, record.iterations, Iterate(root.point, root.duals), gauge)
+
+
+def _run(record: Record, method: str, start: Iterate | None, gauge: Gauge) -> runs.Step | None:
+    """The last finite step. Overflow is how these methods meet an LP without an optimum."""
+    last, before = None, record.residuals[-1].iteration if record.residuals else 0
+    with np.errstate(all="ignore"), contextlib.suppress(FloatingPointError):
+        for step in _RUNS[method](record, start):
+            if not _trace(record, before + step.iterations, step.iterate, gauge):
+                break
+            last = step
+            if step.converged or record.must_stop():
+                break
+    return last
+
+
+def _trace(record: Record, iteration: int, iterate: Iterate, gauge: Gauge) -> bool:
+    """Return whether the iterate is finite, and so was traced."""
+    residuals = gauge.read(iterate)[:3]
+    if is_finite := iterate.is_finite and bool(np.isfinite(residuals).all()):
+        record.residuals.append(Residuals(iteration, record.seconds, *residuals))
+    return is_finite
+
+
+def _offer(record: Record, iterate: Iterate, gauge: Gauge) -> None:
+    """An inexact point is kept only where no exact one will follow."""
+    (point, duals), reading = gauge.clipped(iterate), gauge.read(iterate)
+    closes = verdict.is_proven(record.problem.objective(point), reading.bound, record.gap)
+    if (closes or record.must_stop()) and record.offer(point):
+        record.duals = duals
+    record.prove(reading.bound)

@@ -1,0 +1,113 @@
+"""The interior-point method, ADMM and PDLP, each as a stream of its iterates."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import highspy
+import numpy as np
+from scipy.sparse import csc_matrix, eye_array, vstack
+
+from resolvent.modeling.to_highs import to_highs
+from resolvent.relaxation.gauge import Gauge
+from resolvent.relaxation.interior import InteriorPoint
+from resolvent.relaxation.scaling import Scaled
+from resolvent.relaxation.start import Iterate, limits, origin
+from resolvent.result import StopReason
+from resolvent.search.record import Record
+
+CAPS = {"ipm": 150, "admm": 20_000, "pdlp": 200_000}
+IPM_TOLERANCE = 1e-8
+_TIGHTEST = 1e-9  # of ADMM and PDLP, which otherwise take the gap as their tolerance
+_PRODUCTS = (1e-24, 1e12)  # beyond these, over the first one, the method has stalled or diverged
+_ADMM_STRIDE = 50  # OSQP adapts its step this often, counted from the start of each call
+
+
+class Step(NamedTuple):
+    iterations: int  # so far
+    iterate: Iterate
+    converged: bool = False
+
+
+def ipm(record: Record, start: Iterate | None) -> Iterator[Step]:
+    method, gauge = InteriorPoint(Scaled.of(record.problem)), Gauge(record.problem)
+    state = method.cold_start() if start is None else method.warm_start(start)
+    first, needs_correction = max(state.mean_product, 1.0), start is not None
+    for count in range(CAPS["ipm"] + 1):
+        iterate = method.iterate(state)
+        yield Step(count, iterate, gauge.read(iterate).worst <= IPM_TOLERANCE)
+        if count and not _PRODUCTS[0] < state.mean_product / first < _PRODUCTS[1]:
+            return
+        if needs_correction and method.is_far_from_feasible(state):
+            state = method.corrected(state)
+        else:
+            state = method.step(state)
+        needs_correction = False
+
+
+def admm(record: Record, start: Iterate | None, strides: Iterable[int] = ()) -> Iterator[Step]:
+    """OSQP tests for the end at every iteration, and shows its iterate after each stride."""
+    import osqp  # slow to load, and few solves need it
+
+    problem, tolerance = record.problem, max(record.gap, _TIGHTEST)
+    n, unit = problem.shape[1], float(np.sqrt(np.mean(problem.cost**2))) or 1.0
+    solver = osqp.OSQP(algebra="builtin")
+    solver.setup(
+        None,
+        problem.cost / unit,
+        csc_matrix(vstack([eye_array(n, format="csr"), problem.matrix])),
+        *limits(problem),
+        eps_abs=tolerance,
+        eps_rel=tolerance,
+        check_termination=1,
+        adaptive_rho_interval=_ADMM_STRIDE,
+        verbose=False,
+    )
+    if start is not None:
+        # A variable's bounds take the part of its reduced cost that they can.
+        slopes = problem.cost - start.duals @ problem.matrix
+        slopes[np.isinf(np.where(slopes > 0, problem.lower, problem.upper))] = 0.0
+        solver.warm_start(start.point, -np.concatenate([slopes, start.duals]) / unit)
+    yield Step(0, start or origin(problem))
+    count, statuses = 0, osqp.SolverStatus
+    for stride in itertools.chain(strides, itertools.repeat(0)):
+        solver.update_settings(max_iter=min(stride or _stride(count), CAPS["admm"] - count))
+        answer = solver.solve(raise_error=False)
+        status, count = answer.info.status_val, count + answer.info.iter
+        if status == statuses.OSQP_SIGINT:  # OSQP takes Ctrl-C for itself
+            record.stop_reason = StopReason.INTERRUPTED
+        solved = status == statuses.OSQP_SOLVED
+        yield Step(count, Iterate(answer.x.copy(), -answer.y[n:] * unit), solved)
+        going = status in (statuses.OSQP_MAX_ITER_REACHED, statuses.OSQP_SOLVED_INACCURATE)
+        if not going or count >= CAPS["admm"]:
+            return
+
+
+def _stride(count: int) -> int:
+    return _ADMM_STRIDE * min(1 + count // 500, 5)
+
+
+def pdlp(record: Record, start: Iterate | None) -> Iterator[Step]:
+    """HiGHS shows only the last iterate."""
+    problem, highs = record.problem, to_highs(record.problem)
+    options = {
+        "solver": "pdlp",
+        "presolve": "off",  # or the start is lost
+        "kkt_tolerance": max(record.gap, _TIGHTEST),
+        "pdlp_iteration_limit": CAPS["pdlp"],
+        "time_limit": max(0.0, record.seconds_left()),
+    }
+    for name, value in options.items():
+        highs.setOptionValue(name, value)
+    if start is not None:
+        solution = highspy.HighsSolution()
+        solution.col_value, solution.row_dual = start
+        highs.setSolution(solution)
+    yield Step(0, start or origin(problem))
+    highs.run()
+    solution, count = highs.getSolution(), max(0, highs.getInfo().pdlp_iteration_count)
+    if solution.value_valid and solution.dual_valid:
+        # PDLP's own tolerance is met even where HiGHS, by another measure, calls it unknown.
+        ends = highspy.HighsModelStatus.kOptimal, highspy.HighsModelStatus.kUnknown
+        converged = highs.getModelStatus() in ends and count < CAPS["pdlp"] - 1
+        yield Step(count, Iterate(*map(np.array, (solution.col_value, solution.row_dual))), converged)
