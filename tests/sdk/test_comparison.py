@@ -81,7 +81,7 @@ def test_a_version_1_report_opens_whole():
     ("text", "message"),
     [
         (STORED.read_text()[:200], "damaged"),
-        (STORED.read_text().replace('"version":1', '"version":2'), "upgrade"),
+        (STORED.read_text().replace('"version":1', '"version":3'), "upgrade"),
         (STORED.read_text().replace('"default"', '"other"'), "no default run"),
         ("[]", "not a resolvent-report"),
     ],

@@ -87,7 +87,7 @@ def test_random_lps_agree_with_the_stock_solver(method, family):
         wild = starting(point=rng.normal(size=n), duals=0.1 * rng.normal(size=m))
         result = rv.solve(problem, "highs", wild if seed % 2 else None, 1e-7, lp_method=method)
         assert result.status == exact.status, seed
-        assert result.objective == pytest.approx(exact.objective, 1e-5, 1e-5), seed
+        assert (result.objective or 0) == pytest.approx(exact.objective or 0, 1e-5, 1e-5), seed
 
 
 def test_any_duals_give_a_true_bound_or_none():

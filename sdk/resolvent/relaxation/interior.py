@@ -101,7 +101,7 @@ class InteriorPoint:
 
     def _factorise(self, state: State) -> Solve:
         weights = np.bincount(self._bounded, state.prices / state.slacks, len(self._cost))
-        return self._system.factorise(weights)
+        return self._system.factorise(weights.astype(float))
 
     def _direction(self, state: State, solve: Solve, products: Floats | float) -> State:
         """Newton's, towards feasibility and these products of slacks and prices."""

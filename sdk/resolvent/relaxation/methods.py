@@ -29,7 +29,7 @@ def solve_lp(record: Record, method: str, part: LPStart | None) -> None:
         with record.stage(method):
             last = _run(record, method, start, gauge)
             # A poor start costs the first-order methods only time, but can trap this one.
-            if method == "ipm" and start and not (last and last.converged or record.must_stop()):
+            if method == "ipm" and start and not ((last and last.converged) or record.must_stop()):
                 record.fallbacks.append("cold")
                 last = _run(record, method, None, gauge)
             if last is not None:

@@ -110,4 +110,6 @@ def pdlp(record: Record, start: Iterate | None) -> Iterator[Step]:
         # PDLP's own tolerance is met even where HiGHS, by another measure, calls it unknown.
         ends = highspy.HighsModelStatus.kOptimal, highspy.HighsModelStatus.kUnknown
         converged = highs.getModelStatus() in ends and count < CAPS["pdlp"] - 1
-        yield Step(count, Iterate(*map(np.array, (solution.col_value, solution.row_dual))), converged)
+        yield Step(
+            count, Iterate(*map(np.array, (solution.col_value, solution.row_dual))), converged
+        )
