@@ -1,0 +1,58 @@
+"""A report's runs, by who ran them."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from resolvent.comparison.report import Report
+from resolvent.comparison.statistics import DEFAULT, Run
+from resolvent.errors import InputError
+from resolvent.plots.style import colours
+from resolvent.result import Status
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A policy on a solver. The policy sets the colour, and the solver the marker and the line."""
+
+    solver: str
+    policy: str
+    label: str
+    colour: str
+    runs: list[Run]
+
+    @property
+    def marker(self) -> str:
+        return "^" if self.solver == "highs" else "o"
+
+    @property
+    def line(self) -> str:
+        return "--" if self.solver == "highs" else "-"
+
+
+def contenders(report: Report) -> list[Contender]:
+    if not report.runs:
+        raise InputError("the report holds no runs")
+    groups = defaultdict(list)
+    for run in report.runs:
+        groups[run.solver, run.policy].append(run)
+    palette = colours(policy for _, policy in groups)
+    label = "{1}, {0}" if len({solver for solver, _ in groups}) > 1 else "{1}"
+    names = {DEFAULT: "cold start"} if report.lp_method else {}
+    return [
+        Contender(solver, name, label.format(solver, names.get(name, name)), palette[name], runs)
+        for (solver, name), runs in groups.items()
+    ]
+
+
+def runs_on(report: Report, instance: str | None) -> list[tuple[Contender, Run]]:
+    """Each contender's run on this instance, by default the first."""
+    everyone = contenders(report)
+    name = report.runs[0].instance if instance is None else instance
+    own = [(one, run) for one in everyone for run in one.runs if run.instance == name]
+    if not own:
+        raise InputError(f"the report has no instance {instance!r}")
+    return own
+
+
+def is_proven(run: Run) -> bool:
+    return run.status not in (Status.FEASIBLE, Status.NO_SOLUTION)
