@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
-from torch_geometric.utils import softmax as softmax_by_group
 
 from resolvent.arrays import Floats, Ints
 from resolvent.branching.effort import Branching
@@ -86,5 +85,4 @@ def _loss(network: GraphNetwork, examples: Sequence[Example], device: str) -> Te
         for parts in (places, [e.features for e in examples], [e.label for e in examples])
     )
     scores = network(batch.columns, batch.rows, batch.edges, chosen, features)
-    policy = softmax_by_group(scores, batch.column_owner[chosen], num_nodes=len(examples))
-    return -labels @ (policy + 1e-12).log() / len(examples)
+    return -labels @ batch.log_softmax(scores, chosen) / len(examples)

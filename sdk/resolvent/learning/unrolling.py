@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logit, softmax
-from torch_geometric.utils import softmax as softmax_by_group
 
 from resolvent.arrays import Ints
 from resolvent.branching.lookahead import inputs_of
@@ -181,8 +180,7 @@ def _prediction_loss(
     taught = batch.put(is_taught)
     columns = taught.nonzero()[:, 0] if legal is None else legal[taught[legal]]
     scores = network.scores(latent.columns.index_select(0, columns))
-    policy = softmax_by_group(scores, batch.column_owner[columns], num_nodes=len(nodes))
-    return loss - batch.put(targets)[columns] @ (policy + 1e-12).log()
+    return loss - batch.put(targets)[columns] @ batch.log_softmax(scores, columns)
 
 
 def _inconsistency(

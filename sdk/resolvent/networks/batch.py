@@ -8,7 +8,7 @@ import numpy.typing as npt
 from scipy.sparse import csr_array
 
 from resolvent.arrays import Floats, Ints
-from resolvent.networks.graph import Edges, Tensor, torch
+from resolvent.networks.graph import Edges, Tensor, softmax, torch
 
 
 class Graph(Protocol):
@@ -55,6 +55,11 @@ class Batch(NamedTuple):
 
     def mean(self, of_columns: Tensor) -> Tensor:
         return self.total(of_columns) / self.widths
+
+    def log_softmax(self, scores: Tensor, columns: Tensor) -> Tensor:
+        """Of these columns' scores, within each graph."""
+        odds = softmax(scores, self.column_owner[columns], num_nodes=len(self.widths))
+        return (odds + 1e-12).log()
 
 
 def tensor(array: npt.NDArray[Any], device: torch.device | str) -> Tensor:

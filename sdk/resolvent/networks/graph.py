@@ -21,17 +21,9 @@ with needs_extra("learn", "a graph network"), warnings.catch_warnings():
     import torch
     from torch import Tensor, nn
     from torch_geometric.nn import MessagePassing
+    from torch_geometric.utils import softmax
 
-__all__ = [
-    "Edges",
-    "GraphNetwork",
-    "HalfConvolution",
-    "Network",
-    "Tensor",
-    "nn",
-    "one_thread",
-    "torch",
-]
+__all__ = ["Tensor", "nn", "softmax", "torch"]  # so that one place names the missing extra
 
 
 @contextmanager
