@@ -8,6 +8,7 @@ from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
 from resolvent.arrays import Bools, Floats
+from resolvent.learning.workshop import Plot
 from resolvent.networks.dense import DenseNetwork, squash
 
 _WIDTHS = (48, 24)
@@ -15,10 +16,15 @@ _BATCH = 256
 _LEAST_STEPS = 1500
 _EPOCHS = 20
 _MOST_EPOCHS = 300
+_POINTS = 10  # of the learning curve
 
 
 def fit_classifier(
-    features: Floats, targets: Floats | Bools, seed: int, deadline: float
+    features: Floats,
+    targets: Floats | Bools,
+    seed: int,
+    deadline: float,
+    plot: Plot = lambda *point: None,
 ) -> DenseNetwork:
     """A network whose score is the log-odds of the target, which may be any probability."""
     weights = np.r_[targets, 1.0 - targets]  # each example once as true and once as false
@@ -36,9 +42,12 @@ def fit_classifier(
         random_state=np.random.RandomState(seed),
     )
     steps = math.ceil(len(labels) / _BATCH)
+    epochs, began = min(max(_EPOCHS, _LEAST_STEPS // steps), _MOST_EPOCHS), time.time()
     with threadpool_limits(1):
-        for _ in range(min(max(_EPOCHS, _LEAST_STEPS // steps), _MOST_EPOCHS)):
+        for epoch in range(1, epochs + 1):
             model.partial_fit(inputs, labels, weights, classes=[False, True])
+            if not epoch % (epochs // _POINTS):
+                plot("training loss", time.time() - began, epoch * steps, model.loss_)
             if time.time() > deadline:
                 break
     matrices, biases = model.coefs_, model.intercepts_

@@ -11,7 +11,6 @@ from resolvent.arrays import Floats
 from resolvent.learning.store import digest
 from resolvent.learning.workshop import Workshop
 from resolvent.networks.graph import Network, one_thread, torch
-from resolvent.policy.history import CurvePoint
 
 _REVIEWS = 12
 _WARM_UP_STEPS = 20
@@ -58,7 +57,7 @@ class Learner:
         )
         self._key = digest("learner", part, key, [model.fingerprint for model in workshop.fit])
         self._began, self._seconds = time.time(), max(deadline - time.time(), 1e-9)
-        self._curve: list[CurvePoint] = []
+        self._curve: list[tuple[float, int, float]] = []  # seconds, steps, value
         self._resume()
 
     @property
@@ -80,24 +79,21 @@ class Learner:
     def review(self, metric: str, value: float, weights: Floats | None = None) -> None:
         """Take in a held-out measure of `weights`, by default the present ones. Less is better."""
         if math.isfinite(value):
-            if all(value < point.value for point in self._curve):
+            if all(value < earlier for *_, earlier in self._curve):
                 self.best_weights = self.network.weights() if weights is None else weights
             self._plot(metric, time.time() - self._began, self.steps, value)
             self._checkpoint(metric)
 
     def _plot(self, metric: str, seconds: float, steps: int, value: float) -> None:
-        point = CurvePoint(
-            part=self._part, metric=metric, seconds=seconds, steps=steps, value=value
-        )
-        self._curve.append(point)
-        self._workshop.report(point)
+        self._curve.append((seconds, steps, value))
+        self._workshop.plotter(self._part)(metric, seconds, steps, value)
 
     def _checkpoint(self, metric: str) -> None:
         arrays = {
             "weights": self.network.weights(),
             "best": self.best_weights,
             "metric": np.array(metric),
-            "curve": np.array([(p.seconds, p.steps, p.value) for p in self._curve]),
+            "curve": np.array(self._curve),
         }
         for k, state in self._optimiser.state_dict()["state"].items():
             arrays |= {f"{k}.{name}": value.cpu().numpy() for name, value in state.items()}
@@ -111,7 +107,7 @@ class Learner:
         self.best_weights = stored["best"]
         for seconds, steps, value in stored["curve"].tolist():
             self._plot(str(stored["metric"]), seconds, int(steps), value)
-        self.steps, self._began = self._curve[-1].steps, self._began - self._curve[-1].seconds
+        self.steps, self._began = int(steps), self._began - seconds
         state = {
             k: {name: torch.from_numpy(stored[f"{k}.{name}"]) for name in ("step", *_MOMENTS)}
             for k, _ in enumerate(self.network.parameters())

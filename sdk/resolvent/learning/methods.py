@@ -1,15 +1,14 @@
 """The training methods. Each adds its part to a policy by a deadline."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
 
 from pydantic import ValidationError
 
-from resolvent.conditioning.conditioner import NearestInteger
 from resolvent.errors import InputError, explain
-from resolvent.learning.workshop import NothingToLearnError, Workshop
+from resolvent.learning.workshop import Workshop
 from resolvent.policy.policy import Policy
 
 
@@ -18,6 +17,7 @@ class Method:
     location: str  # of its `fit`, imported on first use
     share: Callable[[Policy], float] | None = None
     """In `auto`, which leaves out a method without one: of the time left, given what is kept."""
+    is_for_ladder: bool = False
     options: str | None = None
     """Where the pydantic model of its options is. `fit` finds them in `workshop.options`."""
 
@@ -35,23 +35,16 @@ class Method:
         return resolve_name(self.location)
 
 
-def plain_ladder(workshop: Workshop, base: Policy, deadline: float) -> Policy:
-    """Nothing is learned here. It is what `primal` has to beat, if it beats the stock solver."""
-    if all(problem.is_lp for problem in workshop.fit):
-        raise NothingToLearnError("the models have no integer variables")
-    return replace(base, conditioner=NearestInteger())
-
-
 def _by_ladder(if_kept: float, if_not: float) -> Callable[[Policy], float]:
     return lambda kept: if_kept if kept.conditioner else if_not
 
 
 # In the order in which `auto` tries them.
 METHODS = {
-    "ladder": Method("resolvent.learning.methods:plain_ladder", lambda kept: 0.06),
-    "basis": Method("resolvent.learning.basis:fit", _by_ladder(0.15, 0.02)),
-    "primal": Method("resolvent.learning.primal:fit", _by_ladder(0.75, 0.08)),
-    "settings": Method("resolvent.learning.settings:fit", lambda kept: 0.42),
+    "ladder": Method("resolvent.learning.ladder:fit", lambda kept: 0.06, is_for_ladder=True),
+    "basis": Method("resolvent.learning.basis:fit", _by_ladder(0.15, 0.02), is_for_ladder=True),
+    "primal": Method("resolvent.learning.primal:fit", _by_ladder(0.75, 0.08), is_for_ladder=True),
+    "settings": Method("resolvent.learning.settings:fit", lambda kept: 0.35),
     "ranker": Method("resolvent.learning.ranker:fit", lambda kept: 0.7),
     "probing": Method("resolvent.learning.ranker:fit_probing", lambda kept: 1.0),
     "imitation": Method("resolvent.learning.imitation:fit"),

@@ -67,7 +67,13 @@ def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
     features, labels = (
         np.concatenate([e[key] for e in examples]) for key in ("features", "labels")
     )
-    network = fit_classifier(features, labels, workshop.terms.seed, began + _FIT_SHARE * seconds)
+    network = fit_classifier(
+        features,
+        labels,
+        workshop.terms.seed,
+        began + _FIT_SHARE * seconds,
+        workshop.plotter("primal"),
+    )
     learned = replace(base, conditioner=LearnedConditioner(**vars(network)))
 
     def with_ladder(values: dict[str, Any]) -> Policy:

@@ -79,5 +79,6 @@ def _with_ranker(workshop: Workshop, base: Policy, deadline: float) -> Policy:
         np.concatenate(targets),
         workshop.terms.seed,
         began + _FIT_SHARE * seconds,
+        workshop.plotter("ranker"),
     )
     return replace(base, brancher=Ranker(**vars(network)), branching=Branching())

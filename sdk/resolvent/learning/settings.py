@@ -11,14 +11,15 @@ from resolvent.policy.policy import Policy
 
 # Defaults guard against every kind of hard model. On a known family, less of each often pays.
 # These are changes to the back end's `lean` settings.
-_SOME_CUTS = {"heuristics/emphasis": "fast", "separating/maxrounds": 0}
+_QUICK = {"heuristics/emphasis": "fast", "lp/pricing": "d"}
+_ROOT_CUTS = _QUICK | {"separating/emphasis": "default", "separating/maxrounds": 0}
+_SPARSE_CUTS = _ROOT_CUTS | {"separating/aggregation/freq": -1, "separating/gomory/freq": -1}
 _FIRST_TRIES: dict[str, list[dict[str, Any]]] = {
     "scip": [
-        {"heuristics/emphasis": "fast"},
-        _SOME_CUTS | {"separating/emphasis": "fast"},
-        _SOME_CUTS
-        | {"separating/emphasis": "default"}
-        | {"separating/aggregation/freq": -1, "separating/gomory/freq": -1},
+        _QUICK,
+        _SPARSE_CUTS | {"separating/oddcycle/freq": 0, "separating/zerohalf/freq": -1},
+        _SPARSE_CUTS,
+        _ROOT_CUTS | {"separating/emphasis": "fast"},
         {},
         {"heuristics/emphasis": "default", "presolving/emphasis": "default"},
     ],

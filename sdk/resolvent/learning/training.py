@@ -10,6 +10,7 @@ from resolvent.arrays import Floats
 from resolvent.backends import get_backend
 from resolvent.console import progress_bars
 from resolvent.errors import InputError
+from resolvent.learning.ladder import check_within_reach
 from resolvent.learning.methods import METHODS, Method
 from resolvent.learning.store import Store, digest
 from resolvent.learning.timing import gain_and_error, race
@@ -85,7 +86,8 @@ def train(
 
         def report(event: Trial | CurvePoint) -> None:
             events.append(event)
-            bars.console.print(str(event))
+            if isinstance(event, Trial) or method != "auto":
+                bars.console.print(str(event))
             if on_progress:
                 on_progress(event)
 
@@ -140,6 +142,8 @@ def _assemble(workshop: Workshop, policy: Policy, method: str, deadline: float) 
         now, share = time.time(), METHODS[name].share if method == "auto" else None
         seconds = (deadline - now) * (share(policy) if share else 1.0)
         try:
+            if share and METHODS[name].is_for_ladder:
+                check_within_reach(workshop, now + seconds)
             candidate = METHODS[name].load()(workshop, policy, now + _FITTING_SHARE * seconds)
         except NothingToLearnError as reason:
             trial = Trial(part=name, kept=False, note=str(reason))

@@ -38,6 +38,9 @@ class Terms:
         return Record(problem, standard_form(problem), self.gap, seconds, time.perf_counter())
 
 
+Plot = Callable[[str, float, int, float], None]
+"""Adds a metric's value, after so many seconds and steps, to a learning curve."""
+
 Task = Callable[[Problem, Terms, float], Arrays | None]
 """Runs in a worker until a deadline in `time.time()`. None means that it was cut short."""
 
@@ -58,6 +61,13 @@ class Workshop:
     @property
     def workers(self) -> int:
         return self.pool.workers
+
+    def plotter(self, part: str) -> Plot:
+        def plot(metric: str, seconds: float, steps: int, value: float) -> None:
+            point = CurvePoint(part=part, metric=metric, seconds=seconds, steps=steps, value=value)
+            self.report(point)
+
+        return plot
 
     def run(
         self,

@@ -21,6 +21,7 @@ CHOICES: Mapping[str, Mapping[str, tuple[Setting, ...]]] = {
         "separating/aggregation/freq": (10, -1),
         "separating/gomory/freq": (10, -1),
         "separating/zerohalf/freq": (10, -1),
+        "separating/oddcycle/freq": (-1, 0, 10),
         "propagating/probing/maxprerounds": (-1, 0),
         "nodeselection/dfs/stdpriority": (0, 1_000_000),
         "conflict/enable": (True, False),

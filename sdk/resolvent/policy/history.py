@@ -23,7 +23,7 @@ class Trial(BaseModel):
 
 
 class CurvePoint(BaseModel):
-    """A held-out measure of a network during its training. Less is better."""
+    """A measure of a network during its training. Less is better."""
 
     model_config = ConfigDict(frozen=True)
 
