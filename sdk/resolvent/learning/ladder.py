@@ -1,9 +1,7 @@
 """`ladder`: nothing is learned here. It is what `primal` has to beat, if it beats the solver."""
 
 import math
-import time
 from dataclasses import replace
-from statistics import median
 
 import numpy as np
 
@@ -18,7 +16,7 @@ from resolvent.problem import Problem
 from resolvent.relaxation.root import solve_root
 from resolvent.search.solver import Solver
 
-_SCOUTS = 6
+_SCOUTS = 4
 _WIDE_GAP, _WIDE_GAPS = 0.02, 10
 
 
@@ -31,10 +29,11 @@ def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
 def check_within_reach(workshop: Workshop, deadline: float) -> None:
     """Where the ladder leaves a wide gap, the time goes to the tree and so should the budget."""
     scouts = [problem for problem in workshop.fit[:_SCOUTS] if not problem.is_lp]
-    until = (time.time() + deadline) / 2
-    gaps = [float(r["gap"]) for _, r in workshop.run("scouting", "gap", _gap_left, scouts, until)]
-    if gaps and max(_WIDE_GAP, _WIDE_GAPS * workshop.terms.gap) < median(gaps) < math.inf:
-        raise NothingToLearnError(f"the ladder leaves a gap of {median(gaps):.0%}")
+    scouted = workshop.run("scouting", "gap", _gap_left, scouts, deadline)
+    gaps = [float(result["gap"]) for _, result in scouted]
+    wide = max(_WIDE_GAP, _WIDE_GAPS * workshop.terms.gap)
+    if gaps and min(gaps) > wide:
+        raise NothingToLearnError(f"the ladder leaves gaps of over {wide:.0%}")
 
 
 def _gap_left(problem: Problem, terms: Terms, deadline: float) -> Arrays | None:
