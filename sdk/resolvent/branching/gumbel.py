@@ -59,13 +59,17 @@ class _Tree:
                 settled += parent.chance * child.chance * child.size
         return _Tree((*self.open[:-1], *opened), settled + parent.chance)
 
-    def improved_logits(self) -> Floats:
+    @property
+    def size(self) -> float:
+        return self.total / self.visits
+
+    def improved_logits(self, sizes: Floats | None = None) -> Floats:
         """The prior plus the completed Q-values: an untried action is as good as the mean one."""
         logits = self.open[-1].logits
         if not self.successors:
             return logits
         tried, trees = list(self.successors), self.successors.values()
-        sizes = np.array([tree.total / tree.visits for tree in trees])
+        sizes = np.array([tree.size for tree in trees]) if sizes is None else sizes[tried]
         merits = (sizes.max() - sizes) / max(np.ptp(sizes), 1e-9)
         completed = np.full(len(logits), _softmax(logits[tried]) @ merits)
         completed[tried] = merits
@@ -89,16 +93,20 @@ def search(
     tree = _Tree((root,), 0.0)
     alive = np.argsort(-(root.logits + noise), kind="stable")[: max(1, min(width, simulations))]
     phases, left = math.ceil(math.log2(len(alive))), simulations
+    sizes = np.full(len(root.logits), root.size)
     for phases_left in range(phases, 0, -1):
         for _ in range(max(1, left // (phases_left * len(alive))) if left >= len(alive) else 0):
             _simulate(tree, alive.tolist(), model)
             left -= len(alive)
-        ranks = np.argsort(-(tree.improved_logits() + noise)[alive], kind="stable")
+        # A model's bias grows with depth. Survivors keep their level against those they beat.
+        deeper = np.array([tree.successors[action].size for action in alive])
+        sizes[alive] = deeper * sizes[alive].mean() / deeper.mean()
+        ranks = np.argsort(-(tree.improved_logits(sizes) + noise)[alive], kind="stable")
         alive = alive[ranks[: math.ceil(len(alive) / 2)]]
-    best = tree.successors.get(int(alive[0]))
+    action = int(alive[0])
     visits = {action: successor.visits for action, successor in tree.successors.items()}
-    size = best.total / best.visits if best else root.size
-    return Plan(int(alive[0]), tree.improved_logits(), size, visits)
+    size = tree.successors[action].size if visits else root.size
+    return Plan(action, tree.improved_logits(sizes), size, visits)
 
 
 def _simulate(root: _Tree, actions: list[int], model: Model) -> None:

@@ -54,12 +54,12 @@ class _Hook(pyscipopt.Branchrule):
                 self._snapshot = Snapshot(self.model)
             node = Node(self.model, self._snapshot, self._rng, self._effort)
             scores = self._brancher.score(node)
-            choice = None if scores is None else self._choose(node, _checked(scores, node))
+            if scores is not None:
+                return {"result": _act(node, self._choose(node, _checked(scores, node)))}
         except Exception as error:  # SCIP would lose it
             self._brancher = None
             self._record.drop("brancher", error)
-            return {"result": SCIP_RESULT.DIDNOTRUN}
-        return {"result": SCIP_RESULT.DIDNOTRUN if choice is None else _act(node, choice)}
+        return {"result": SCIP_RESULT.DIDNOTRUN}
 
     def _choose(self, node: Node, scores: Floats) -> int:
         """The favourite; or, if others come close, the one whose LPs turn out best."""
@@ -98,9 +98,11 @@ def _act(node: Node, choice: int) -> Any:
             if is_empty:
                 return SCIP_RESULT.CUTOFF
             is_reduced |= is_changed
-    if is_reduced:
+    variable, value = node.variables[choice], node.values[choice]
+    # An exact look-ahead may have taught SCIP a bound, or left it at another LP solution.
+    if is_reduced or not variable.getLbLocal() < value < variable.getUbLocal():
         return SCIP_RESULT.REDUCEDDOM
-    down, _, up = model.branchVar(node.variables[choice])
+    down, _, up = model.branchVarVal(variable, value)
     if choice in node.findings and model.allColsInLP():
         bounds, are_valid, _ = node.findings[choice]
         for child, bound, is_valid in zip((down, up), bounds, are_valid, strict=True):

@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 
 import typer
 
-from resolvent.cli.commands import compare, generate, solve, train
+from resolvent.cli.commands import compare, estimate, generate, solve, train
 from resolvent.errors import InputError
 
 BAD_INPUT = 2
@@ -22,7 +22,7 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for command in (solve, train, compare, generate):
+    for command in (solve, estimate, train, compare, estimate, generate):
         app.command()(command)
     for entry in entry_points(group="resolvent.commands"):
         app.add_typer(entry.load(), name=entry.name)

@@ -81,12 +81,9 @@ class Learner:
         if math.isfinite(value):
             if all(value < earlier for *_, earlier in self._curve):
                 self.best_weights = self.network.weights() if weights is None else weights
-            self._plot(metric, time.time() - self._began, self.steps, value)
+            self._curve.append((time.time() - self._began, self.steps, value))
             self._checkpoint(metric)
-
-    def _plot(self, metric: str, seconds: float, steps: int, value: float) -> None:
-        self._curve.append((seconds, steps, value))
-        self._workshop.plotter(self._part)(metric, seconds, steps, value)
+            self._workshop.plotter(self._part)(metric, *self._curve[-1])
 
     def _checkpoint(self, metric: str) -> None:
         arrays = {
@@ -106,7 +103,8 @@ class Learner:
         self.network.load_weights(stored["weights"])
         self.best_weights = stored["best"]
         for seconds, steps, value in stored["curve"].tolist():
-            self._plot(str(stored["metric"]), seconds, int(steps), value)
+            self._curve.append((seconds, int(steps), value))
+            self._workshop.plotter(self._part)(str(stored["metric"]), *self._curve[-1])
         self.steps, self._began = int(steps), self._began - seconds
         state = {
             k: {name: torch.from_numpy(stored[f"{k}.{name}"]) for name in ("step", *_MOMENTS)}

@@ -146,13 +146,15 @@ class _Run:
         learner, terms, numbers = self.learner, self.workshop.terms, itertools.count()
         rng, fit = np.random.default_rng([terms.seed, learner.steps]), self.workshop.fit
         total = max(self.deadline - time.time(), 1e-9)
-        patience, reviewed_at = terms.seconds(time.time() + total / 20), learner.done
+        patience = terms.seconds(time.time() + total / 20)
+        reviewed_at, steps = learner.done, learner.steps
         while True:
             is_last = learner.done + self._review_seconds / total >= 1
             pause = max(1 / _REVIEWS, self._review_seconds / total / _REVIEW_SHARE)
             is_due = learner.done - reviewed_at > pause and learner.done + pause / 2 < 1
-            if learner.steps and (is_last or (is_due and not self._reviews)):
-                reviewed_at, models = learner.done, self.workshop.tune[:_MOST_REVIEWED]
+            if learner.steps > steps and (is_last or (is_due and not self._reviews)):
+                reviewed_at, steps = learner.done, learner.steps
+                models = self.workshop.tune[:_MOST_REVIEWED]
                 starts = range(0, len(models), _BUNDLE)
                 review = _Review(learner.network.weights(), len(starts))
                 for start in starts:

@@ -15,11 +15,16 @@ from resolvent.problem import Problem
 from resolvent.result import StopReason
 
 _UNPROVEN_PENALTY = 2.0
+_LOST = 2.0  # times as slow
 
 
 @dataclass(frozen=True)
 class Race:
-    """Times each policy on one problem, back to back so that they meet the same machine."""
+    """Times each policy on one problem, back to back so that they meet the same machine.
+
+    The first is the one to beat, and runs last. If the deadline cuts it short when it has already
+    lost, the time that it took counts.
+    """
 
     policies: Sequence[Policy]
     caps: dict[str, float]  # by fingerprint: seconds after which a run has lost anyway
@@ -27,14 +32,15 @@ class Race:
     def __call__(self, problem: Problem, terms: Terms, deadline: float) -> Arrays | None:
         seconds, needs_solver = np.zeros((2, len(self.policies)))
         cap = min(self.caps.get(problem.fingerprint, np.inf), terms.time_limit or np.inf)
-        for k in np.roll(np.arange(len(self.policies)), int(problem.fingerprint[:4], 16)).tolist():
+        for k in reversed(range(len(self.policies))):
             limit, began = min(cap, terms.seconds(deadline)), time.process_time()
             result = solve(problem, terms.solver, self.policies[k], terms.gap, limit, 1, terms.seed)
             seconds[k] = max(time.process_time() - began, 1e-4)
             needs_solver[k] = "solver" in result.stages
             if result.stop_reason is StopReason.TIME_LIMIT and limit < cap:
-                return None
-            if result.stop_reason is not StopReason.PROVEN:
+                if k or seconds[0] < _LOST * seconds[1:].max(initial=0.0) or len(seconds) == 1:
+                    return None
+            elif result.stop_reason is not StopReason.PROVEN:
                 seconds[k] *= _UNPROVEN_PENALTY + min(1.0, result.gap or 1.0)
         return {"seconds": seconds, "needs_solver": needs_solver}
 

@@ -17,6 +17,7 @@ _MOST_TRIALS = 60
 _FINALISTS = 3
 _TRIAL_SHARE, _SEARCH_SHARE = 0.07, 0.78  # of the time: for one trial, and for them all
 _CAP = 2.5  # a run this many times slower than the leader's is stopped
+_CEILING = 3.0  # so is any run that takes this many times a whole trial's time
 _OUTLIER = 5.0  # times the median
 _HOPELESS = 1.2  # a trial is stopped once it is this far behind in summed log-seconds
 
@@ -74,7 +75,7 @@ class _Leader:
 
     def __init__(self, workshop: Workshop, policy: Policy, quota: float, deadline: float) -> None:
         self._workshop, self._quota, self._deadline = workshop, quota, deadline
-        self.policy = policy
+        self.policy, self._ceiling = policy, _CEILING * quota
         self.score = 0.0  # mean log-seconds, relative to the first leader's
         self.times: dict[int, float] = {}
         self.needs_solver: list[float] = []
@@ -109,7 +110,7 @@ class _Leader:
         """For a model that the leader has not met, as for its slowest."""
         slowest = max(self._worth_timing().values())
         return {
-            problem.fingerprint: factor * self.times.get(index, slowest) + 0.5
+            problem.fingerprint: min(factor * self.times.get(index, slowest) + 0.5, self._ceiling)
             for index, problem in enumerate(self._workshop.tune)
         }
 
@@ -121,8 +122,9 @@ class _Leader:
         def has_time() -> bool:
             return sum(self._worth_timing().values()) < self._quota * workshop.workers
 
-        task, key = Race([policy], {}), ("trial", policy.fingerprint)
         problems = [workshop.tune[index] for index in others]
+        caps = {problem.fingerprint: self._ceiling for problem in problems}
+        task, key = Race([policy], caps), ("trial", policy.fingerprint)
         for k, result in workshop.run("timing", key, task, problems, self._deadline, has_time):
             self.times[others[k]] = float(result["seconds"][0])
             self.needs_solver.append(result["needs_solver"][0])

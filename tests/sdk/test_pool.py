@@ -1,0 +1,97 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+import resolvent as rv
+from branching_support import auction, bare
+from resolvent import pool as pool_module
+from support import storage
+
+
+def crash_on(marker):
+    """A task that kills its worker at item 2: once if the marker can be made, else every time."""
+
+    def task(item):
+        if item == 2 and not marker.exists():
+            if marker.parent.exists():
+                marker.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return item * item
+
+    return task
+
+
+def test_a_task_whose_process_dies_runs_again(tmp_path):
+    with rv.Pool(2) as pool:
+        assert dict(pool.each(crash_on(tmp_path / "died"), range(4))) == {0: 0, 1: 1, 2: 4, 3: 9}
+    assert (tmp_path / "died").exists()
+
+
+def test_a_task_that_always_kills_its_process_is_skipped_with_a_warning(tmp_path):
+    with rv.Pool(1) as pool, pytest.warns(UserWarning, match="task 2 is skipped"):
+        assert dict(pool.each(crash_on(tmp_path / "no" / "died"), range(4))) == {0: 0, 1: 1, 3: 9}
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A real scheduler on loopback, and a way to start workers that nothing restarts."""
+    with ExitStack() as stack:
+
+        def dask(*arguments):
+            local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+            command = [sys.executable, "-m", "dask", *arguments, *local]
+            process = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL)
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            return process
+
+        def start_workers(count):
+            from distributed import Client
+
+            workers = [dask("worker", address, "--nthreads=1", "--no-nanny") for _ in range(count)]
+            with Client(address, set_as_default=False) as client:
+                client.wait_for_workers(count, 60)
+            return workers
+
+        file = Path(tmp_path, "scheduler.json")
+        scheduler = dask("scheduler", "--port", "0", "--scheduler-file", file)
+        while scheduler.poll() is None and not (file.exists() and "}" in file.read_text()):
+            time.sleep(0.05)
+        address = json.loads(file.read_text())["address"]
+        yield address, start_workers, scheduler
+
+
+def test_a_cluster_loses_nothing_with_a_worker(cluster):
+    address, start_workers, _ = cluster
+    victim, _ = start_workers(2)
+    models = [storage(seed, 48) for seed in range(8)]
+    report = rv.compare(
+        models, cluster=address, progress=False, on_progress=lambda report: victim.kill()
+    )
+    assert victim.wait() == -signal.SIGKILL and not report.interrupted and not report.disagreements
+    assert [run.instance for run in report.runs[::2]] == [model.name for model in models]
+
+    options = {"width": 8, "batch": 8, "updates": 10}
+    models = [auction(seed) for seed in range(5)]
+    policy = rv.train(
+        models, "planbb", start_from=bare(None), options=options, cluster=address, progress=False
+    )
+    assert policy.history.curve[-1].steps == 10
+
+
+def test_a_cluster_that_cannot_work_is_named(cluster, monkeypatch):
+    address, _, scheduler = cluster
+    monkeypatch.setattr(pool_module, "_CONNECT_SECONDS", 2)
+    with pytest.raises(rv.InputError, match="has no workers"):
+        rv.Pool(cluster=address)
+    scheduler.kill()
+    scheduler.wait()
+    with pytest.raises(rv.InputError, match="no Dask scheduler answers"):
+        rv.Pool(cluster=address)
