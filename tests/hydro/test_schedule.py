@@ -8,7 +8,10 @@ from hypothesis import strategies as st
 
 import resolvent as rv
 import resolvent_hydro as hydro
-from resolvent_hydro.ranges import operating_ranges
+from resolvent_hydro.case import make_case
+from resolvent_hydro.model.layout import compile_case
+from resolvent_hydro.model.ranges import operating_ranges
+from resolvent_hydro.scheduling import shipped_policy
 from resolvent_hydro.synthetic import synthetic_valley
 from support import SHARED, needs_shared
 from valleys import HOUR_OF_FLOW, lake, plan_for, series, valley
@@ -38,10 +41,18 @@ def test_a_quarter_hour_scales_energy_water_and_ramps():
     assert plan.data["volume"].values[-1, 0] / HOUR_OF_FLOW == pytest.approx(44.5)
 
 
-def test_a_plant_that_cannot_ramp_to_its_minimum_in_a_step_stays_on_or_off():
+def test_a_plant_may_step_to_a_minimum_that_its_ramp_reaches_in_an_hour():
     river = valley(lake(water_value_eur_per_hm3=0, max_ramp_mw_per_h=12))
-    assert values(plan_for(river, [-1, -1, 50, 50], freq="15min"), "power") == [4, 7, 10, 10]
-    assert values(plan_for(river, [-900, -1, 50, 50], freq="15min"), "power") == [0, 0, 0, 0]
+    plan = plan_for(river, [-900, -1, 50, 50, 50, -1, -1, -900], freq="15min")
+    assert values(plan, "power") == [0, 4, 7, 10, 10, 7, 4, 0]
+    standing = hydro.State(power_mw={"lake": 0})
+    assert values(plan_for(river, [50] * 3, freq="15min", state=standing), "power") == [4, 7, 10]
+
+
+@pytest.mark.parametrize("freq", ["h", "15min"])
+def test_a_plant_that_cannot_ramp_to_its_minimum_in_an_hour_stays_on_or_off(freq):
+    river = valley(lake(water_value_eur_per_hm3=0, max_ramp_mw_per_h=3))
+    assert values(plan_for(river, [-900, -1, 50, 50], freq=freq), "power") == [0, 0, 0, 0]
 
 
 def test_each_end_condition():
@@ -163,6 +174,19 @@ def test_the_replay_notices_a_broken_rule(name, wrong, message):
     assert hydro.replay(plan) == []
     broken = plan.data.assign({name: plan.data[name].copy(data=np.c_[wrong])})
     assert any(message in fault for fault in hydro.replay(replace(plan, _data=broken)))
+
+
+def test_a_valley_without_the_optional_keys_keeps_the_arrays_that_the_shipped_policy_saw():
+    river = hydro.Valley.built_in()
+    inputs = river, *series(river, np.arange(168) % 24, inflow=1.0)
+    state = hydro.State(volume_hm3={"moux": 1.0}, power_mw={"vouglans": 200.0, "allement": 0.0})
+    problems = [compile_case(make_case(*inputs, state=given))[0] for given in (None, state)]
+    assert [p.fingerprint for p in (*problems, rv.as_problem(hydro.build_model(*inputs)))] == [
+        "2c91db0bf5379fb6f154e2ca24ad1c3d",
+        "642d94598214b6c71378d5c5e6bea77b",
+        "a9948dc09853ef724e4224bbe4f561f3",
+    ]
+    assert shipped_policy().lp_start.predict(problems[0]) is not None
 
 
 @needs_shared

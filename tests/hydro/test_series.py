@@ -56,7 +56,7 @@ def test_prices_read_the_same_however_they_were_saved(tmp_path, text):
         (CLEAN.replace(",-2", ",two"), "'two' at 2025-10-26T01:00Z"),
         (CLEAN.replace(",-2", ",inf"), "'inf'"),
         (CLEAN.replace("1.5", '"1,500"'), "thousands separator"),
-        (CLEAN.replace("1.5", "1,5"), "Expected 2 fields"),
+        (CLEAN.replace("1.5", "1,5"), "row 2 has more cells than the header"),
         (CLEAN.replace(",-2", ","), r"no price at 2025-10-26T02:00\+01:00"),
         (CLEAN + "2025-10-26T01:00Z,9\n", r"02:00\+01:00 appears twice"),
         (CLEAN.replace("price", "price (ct/kWh)"), "EUR/MWh"),

@@ -1,20 +1,39 @@
 """A valley and its series on one horizon: everything that a plan is made from."""
 
-from dataclasses import dataclass
-from numbers import Integral
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
 
-from resolvent.arrays import Floats, Ints
+from resolvent.arrays import Floats
 from resolvent.errors import InputError
-from resolvent_hydro.series import Series, in_zone, inflow_table, price_table
-from resolvent_hydro.state import State
-from resolvent_hydro.times import HOUR, Time, instant, iso
-from resolvent_hydro.valley import Valley
+from resolvent.storage import PathLike
+from resolvent_hydro.operation.commitments import Committed, committed_power
+from resolvent_hydro.operation.ends import End, end_of
+from resolvent_hydro.operation.outages import Outage, Outages, as_outages
+from resolvent_hydro.operation.state import State
+from resolvent_hydro.operation.values import WaterValues
+from resolvent_hydro.reading.horizon import price_steps
+from resolvent_hydro.reading.inflows import Inflows, inflow_steps, inflow_tables
+from resolvent_hydro.reading.series import Series, in_zone, price_table
+from resolvent_hydro.times import HM3, HOUR, Duration, Time, instant, iso
+from resolvent_hydro.valley import Reservoir, Valley
+from resolvent_hydro.valley.periods import Downtime
 
-USUAL_DAYS, MOST_DAYS = 7, 366
-_MICROSECONDS = 3_600_000_000  # in an hour
+_ALWAYS = ("min_volume_hm3", "min_flow_m3s", "min_spill_m3s")
+
+
+class Conditions(TypedDict, total=False):
+    """The arguments of `schedule` that `build_model` and `roll` take too."""
+
+    step: Duration | None
+    outages: Outages | None
+    committed: "Committed | None"
+    committed_until: Time | None
+    water_values: WaterValues | PathLike | None
 
 
 @dataclass(frozen=True)
@@ -25,133 +44,157 @@ class Case:
     step: pd.Timedelta
     price: Floats  # (time,)
     inflow: Floats  # (time, reservoir)
+    outages: tuple[Outage, ...] = ()
+    committed: Floats | None = None  # net MW as (time, reservoir), NaN where free
+    water_values: WaterValues | None = None
+    other_ends: Mapping[str, End] = field(default_factory=dict)  # in place of the valley's
+    volume_guess: Floats | None = None  # (time, reservoir), which sets the heads
+    baseline_eur: float = 0.0  # taken off the objective, so that the gap bears on what a plan adds
 
     @property
     def hours(self) -> float:
         """The length of a step."""
         return self.step / HOUR
 
+    @property
+    def end(self) -> pd.Timestamp:
+        return self.times[-1] + self.step
+
+    @property
+    def has_heads(self) -> bool:
+        return any(lake.head_curve for lake in self.valley.reservoirs)
+
+    def by_plant(self, by_unit: Floats) -> Floats:
+        """(time, unit) summed to (time, reservoir)."""
+        ends = np.cumsum([len(lake.units) for lake in self.valley.reservoirs])
+        return np.stack([own.sum(axis=1) for own in np.split(by_unit, ends[:-1], axis=1)], axis=1)
+
+    def window(self, first: int, stop: int, state: State) -> Self:
+        """Some of the steps, from another state."""
+        steps = slice(first, stop)
+        return replace(
+            self,
+            state=state,
+            times=self.times[steps],
+            price=self.price[steps],
+            inflow=self.inflow[steps],
+            committed=None if self.committed is None else self.committed[steps],
+            volume_guess=None if self.volume_guess is None else self.volume_guess[steps],
+        )
+
+    @cached_property
+    def initial_stock(self) -> dict[str, float]:
+        """hm3 in each lake, or on its way to it."""
+        stock = dict(self.state.volume_hm3)
+        for lake in self.valley.reservoirs:
+            for flow, (to, delay) in lake.routes.items():
+                if to and delay:
+                    stock[to] += float(self.state.released(lake.name, flow, np.array(delay))) / HM3
+        return stock
+
+    @cached_property
+    def ends(self) -> dict[str, End]:
+        return self.ends_at(self.end)
+
+    def ends_at(self, end: pd.Timestamp) -> dict[str, End]:
+        given = dict(self.other_ends)
+        if (values := self.water_values) and values.reservoir not in given:
+            given[values.reservoir] = End(tiers=values.at(end))
+        return {
+            lake.name: given.get(lake.name) or end_of(lake, end, self.initial_stock[lake.name])
+            for lake in self.valley.reservoirs
+        }
+
+    @cached_property
+    def limits(self) -> dict[str, dict[str, Floats]]:
+        """By reservoir and key, each minimum that is set and each limit that varies."""
+        return {lake.name: self._limits(lake) for lake in self.valley.reservoirs}
+
+    @cached_property
+    def capacity(self) -> dict[tuple[str, int], Floats]:
+        """The MW that each unit with outages is held to; infinite while it is sound."""
+        known: list[tuple[tuple[str, int], Downtime]] = [
+            ((lake.name, g), outage)
+            for lake in self.valley.reservoirs
+            for g, unit in enumerate(lake.units)
+            for outage in unit.outages
+        ]
+        # The valley's own outages always count, so that its model has one structure all year.
+        capacity = {unit: np.full(len(self.times), np.inf) for unit, _ in known}
+        known += [(unit, outage) for outage in self.outages for unit in outage.units(self.valley)]
+        for unit, outage in known:
+            if (touched := outage.touches(self.times, self.step)).any():
+                held = np.where(touched, outage.max_mw, np.inf)
+                capacity[unit] = np.minimum(capacity.get(unit, np.inf), held)
+        return capacity
+
+    def available_mw(self, plant: Reservoir) -> Floats:
+        """What outages leave of a plant's turbines in each step."""
+        total = np.zeros(len(self.times))
+        for g, unit in enumerate(plant.units):
+            left = self.capacity.get((plant.name, g), np.inf)
+            total += np.minimum(left, unit.max_mw) * (left >= unit.min_mw)
+        return total
+
+    def head_ratios(self, volume: Floats | None = None) -> Floats:
+        """(time, reservoir), halfway through each step. By default those that the model takes."""
+        lakes = self.valley.reservoirs
+        initial = np.array([self.state.volume_hm3[lake.name] for lake in lakes])
+        volume = self.volume_guess if volume is None else volume
+        if volume is None:  # a straight line to the target
+            ends = [self.ends[lake.name] for lake in lakes]
+            last = np.clip(initial, [end.least for end in ends], [end.most for end in ends])
+            volume = np.linspace(initial, last, len(self.times) + 1)[1:]
+        middle = (np.vstack([initial, volume[:-1]]) + volume) / 2
+        return np.stack([lake.head_ratio(middle[:, k]) for k, lake in enumerate(lakes)], axis=1)
+
+    def _limits(self, lake: Reservoir) -> dict[str, Floats]:
+        steps = len(self.times)
+        found = {key: np.full(steps, getattr(lake, key)) for key in _ALWAYS if getattr(lake, key)}
+        for limit in lake.limits:
+            touched = limit.touches(self.times, self.step)
+            for key, value in limit.model_dump(exclude={"start", "end"}, exclude_none=True).items():
+                series = found.setdefault(key, np.full(steps, float(getattr(lake, key, 0.0))))
+                tighter = np.maximum if key.startswith("min") else np.minimum
+                series[touched] = tighter(series[touched], value)
+        return found
+
 
 def make_case(
     valley: Valley,
     prices: Series,
-    inflows: Series,
+    inflows: Inflows,
     start: Time | None = None,
     days: int | None = None,
     end: Time | None = None,
-    state: State | None = None,
+    state: State | PathLike | None = None,
+    **conditions: Unpack[Conditions],
 ) -> Case:
     """The steps are those of the prices. Nothing is filled in: a gap is an error."""
     if not isinstance(valley, Valley):
         raise InputError(f"valley must be a Valley, as Valley.load gives, not {type(valley)}")
-    zone, state = valley.timezone, (state or State()).completed(valley)
-    price = in_zone(price_table(prices), zone, "prices").iloc[:, 0]
-    first = instant(start if start is not None else state.time or price.index[0], zone, "start")
+    for name in conditions.keys() - Conditions.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    state = state if isinstance(state, State) else State() if state is None else State.load(state)
+    zone, state = valley.timezone, state.completed(valley)
+    known = in_zone(price_table(prices), zone, "prices").iloc[:, 0]
+    first = instant(start if start is not None else state.time or known.index[0], zone, "start")
     if state.time and state.time != first:
         raise InputError(f"the state is for {state.time.isoformat()}, not for {iso(first)}")
-    last = _end(first, days, end, price.index)
-    step = _step(price.index, first, last)
-    if (last - first) % step:
-        raise InputError(f"the horizon ends at {iso(last)}, inside one of the prices' steps")
-    times = pd.date_range(first, last, freq=step, inclusive="left", name="time", unit="us")
-    inside = price[(price.index >= first) & (price.index < last)]
-    on_grid = inside.reindex(times)
-    for time in times[~np.isfinite(on_grid)]:
-        raise _no_data("price", time, price.index)
-    for time in inside.index.difference(times):
-        raise InputError(f"the price at {iso(time)} breaks the steps of {step / HOUR * 60:g} min")
-    flows = _for_reservoirs(in_zone(inflow_table(inflows), zone, "inflows"), valley)
-    return Case(valley, state, times, step, on_grid.to_numpy(), _step_means(flows, times, step))
+    times, step, price = price_steps(known, first, days, end, conditions.get("step"))
+    inflow = inflow_steps(inflow_tables(inflows, valley), times, step)
 
-
-def _end(
-    first: pd.Timestamp, days: int | None, end: Time | None, known: pd.DatetimeIndex
-) -> pd.Timestamp:
-    if days is not None and end is not None:
-        raise InputError("give days or end, not both")
-    last = days_later(first, USUAL_DAYS if days is None else check_days(days))
-    if end is not None:
-        last = instant(end, str(first.tz), "end")
-    elif days is None and first <= known[-1] < last:
-        last = known[-1] + _step(known, first, last)
-    if not first < last <= days_later(first, MOST_DAYS):
-        raise InputError(f"end must lie after the start, {iso(first)}, by at most {MOST_DAYS} days")
-    return last
-
-
-def check_days(days: int) -> int:
-    if not (isinstance(days, Integral) and 1 <= days <= MOST_DAYS):
-        raise InputError(f"days must be a whole number from 1 to {MOST_DAYS}, not {days!r}")
-    return days
-
-
-def days_later(time: pd.Timestamp, days: int) -> pd.Timestamp:
-    """Calendar days, which may have 23 or 25 hours."""
-    later = time.tz_localize(None) + pd.Timedelta(days=days)
-    return later.tz_localize(time.tz, ambiguous=True, nonexistent="shift_forward")
-
-
-def _step(known: pd.DatetimeIndex, first: pd.Timestamp, last: pd.Timestamp) -> pd.Timedelta:
-    """The usual spacing of the prices in the horizon."""
-    begin, stop = known.searchsorted(first), known.searchsorted(last)
-    if begin == stop:
-        raise _no_data("price", first, known)
-    nearby = known[begin:stop] if stop - begin > 1 else known[max(0, begin - 1) : stop + 1]
-    step = pd.Timedelta(_usual_spacing(_ticks(nearby), _MICROSECONDS), "us")
-    if step > HOUR:
-        raise _no_data("price", known[begin] + HOUR, known)
-    return step
-
-
-def _for_reservoirs(table: pd.DataFrame, valley: Valley) -> pd.DataFrame:
-    if table.shape[1] == len(valley.names) == 1:
-        return table.set_axis(valley.names, axis=1)
-    places, folded = [], [header.casefold() for header in table.columns]
-    for name in valley.names:
-        if folded.count(name.casefold()) != 1:
-            raise InputError(
-                f"inflows need exactly one column for {name!r} (of zeros, if it has no inflow), "
-                f"but have {list(table.columns)}"
-            )
-        places.append(folded.index(name.casefold()))
-    return table.iloc[:, places].set_axis(valley.names, axis=1)
-
-
-def _step_means(table: pd.DataFrame, times: pd.DatetimeIndex, step: pd.Timedelta) -> Floats:
-    """Each reading holds for the series' usual interval, and each step gets its mean over time."""
-    edges = _ticks(times.append(times[-1:] + step))
-    low = max(0, table.index.searchsorted(times[0], side="right") - 1)
-    high = table.index.searchsorted(times[-1] + step)
-    begins = _ticks(table.index)
-    spacing = _usual_spacing(begins[max(0, low - 8) : high + 8], 24 * _MICROSECONDS)
-    ends = begins + min(spacing, 24 * _MICROSECONDS)
-    if spacing >= 23 * _MICROSECONDS:  # daily readings hold until the next local day
-        is_followed = np.r_[np.diff(begins) <= 25 * _MICROSECONDS, False]
-        ends = np.roll(begins, -1)
-        for k in np.flatnonzero(~is_followed[low:high]) + low:
-            ends[k] = _ticks(pd.DatetimeIndex([days_later(table.index[k], 1)]))[0]
-
-    cuts = np.union1d(edges, np.r_[begins[low:high], ends[low:high]].clip(edges[0], edges[-1]))
-    reading = np.searchsorted(begins, cuts[:-1], side="right") - 1
-    is_covered = (reading >= 0) & (cuts[:-1] < ends[reading])
-    flows = np.where(is_covered[:, None], table.to_numpy()[reading], np.nan)
-    for piece, column in np.argwhere(~np.isfinite(flows)):
-        time = pd.Timestamp(cuts[piece], unit="us", tz="UTC").tz_convert(times.tz)
-        raise _no_data(f"inflow for {table.columns[column]}", time, table.index)
-    shares = np.diff(cuts) / (edges[1] - edges[0])
-    return np.add.reduceat(flows * shares[:, None], np.searchsorted(cuts, edges[:-1]))
-
-
-def _ticks(times: pd.DatetimeIndex) -> Ints:
-    return times.as_unit("us").asi8
-
-
-def _usual_spacing(ticks: Ints, if_single: int) -> int:
-    spacings, counts = np.unique(np.diff(ticks), return_counts=True)
-    return int(spacings[counts.argmax()]) if len(spacings) else if_single
-
-
-def _no_data(what: str, time: pd.Timestamp, known: pd.DatetimeIndex) -> InputError:
-    is_inside = known[0] <= time <= known[-1]
-    cause = "have a gap there" if is_inside else f"run from {iso(known[0])} to {iso(known[-1])}"
-    return InputError(f"no {what} at {iso(time)}: the data {cause}")
+    sold, until = conditions.get("committed"), conditions.get("committed_until")
+    if sold is None and until is not None:
+        raise InputError("committed_until needs committed")
+    values = conditions.get("water_values")
+    if values is not None and not isinstance(values, WaterValues):
+        values = WaterValues.load(values)
+    if values and values.reservoir not in valley.names:
+        raise InputError(f"the water values are for {values.reservoir!r}, which is no reservoir")
+    return Case(
+        *(valley, state, times, step, price, inflow),
+        outages=as_outages(conditions.get("outages") or ()),
+        committed=None if sold is None else committed_power(sold, until, valley, times, step),
+        water_values=values,
+    )

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
+import xarray as xr
 
 from resolvent.errors import InputError
 from resolvent.storage import PathLike, replacing
@@ -13,11 +14,15 @@ if TYPE_CHECKING:
     from resolvent_hydro.plan import Plan
 
 
+def _with_water_values(plan: "Plan") -> xr.Dataset:
+    return plan.data.assign(water_value=plan.water_values)
+
+
 def _write_csv(plan: "Plan", path: Path) -> None:
     """Each header starts with the quantity, so no user's name can begin a spreadsheet formula."""
     columns = {}
-    for name, array in plan.data.data_vars.items():
-        unit = "0/1" if name == "on" else array.attrs["units"]
+    for name, array in _with_water_values(plan).data_vars.items():
+        unit = "0/1" if array.attrs["units"] == "1" else array.attrs["units"]
         labels = [f" {label}" for label in array[array.dims[1]].values] if array.ndim > 1 else [""]
         table = array.values.reshape(len(plan.case.times), len(labels)).round(6) + 0  # no -0.0
         for label, values in zip(labels, table.T, strict=True):
@@ -32,8 +37,11 @@ def _write_netcdf(plan: "Plan", path: Path) -> None:
         "status": str(result.status),
         "objective_eur": result.objective,
         "bound_eur": result.bound,
+        "power_error_mw": plan.power_error_mw,
+        "violations": "\n".join(map(str, plan.violations)) or None,
     }
-    data = plan.data.assign_coords(time=plan.case.times.tz_convert(None))  # NetCDF times are UTC
+    utc = plan.case.times.tz_convert(None)  # as NetCDF's conventions have it
+    data = _with_water_values(plan).assign_coords(time=utc)
     data.attrs = data.attrs | {key: value for key, value in proof.items() if value is not None}
     data.to_netcdf(path, engine="netcdf4")
 

@@ -8,9 +8,10 @@ import pandas as pd
 
 import resolvent as rv
 from resolvent_hydro.case import Case, make_case
-from resolvent_hydro.layout import compile_case
-from resolvent_hydro.model import HM3, formulate
+from resolvent_hydro.model.build import formulate
+from resolvent_hydro.model.layout import compile_case
 from resolvent_hydro.synthetic import synthetic_series
+from resolvent_hydro.times import HM3
 from resolvent_hydro.valley import Valley
 
 _TRANSFER_DAYS = 14
@@ -49,13 +50,19 @@ def redrawn(case: Case, rng: np.random.Generator, may_spill: bool) -> Case | Non
     relaxation is infeasible whatever the targets.
     """
     valley, lakes = case.valley, case.valley.reservoirs
-    volumes = {lake.name: rng.uniform(0.1, 0.9) * lake.max_volume_hm3 for lake in lakes}
+    volumes = {}
+    for lake in lakes:
+        limits = case.limits[lake.name]
+        low = float(limits.get("min_volume_hm3", [0.0])[0])
+        high = float(limits.get("max_volume_hm3", [lake.max_volume_hm3])[0])
+        volumes[lake.name] = low + rng.uniform(0.1, 0.9) * (high - low)
     case = replace(case, state=case.state.model_copy(update={"volume_hm3": volumes}))
     problem, layout = compile_case(case)
     targeted = [k for k, lake in enumerate(lakes) if lake.target_volume_hm3 is not None]
-    ends, lower, upper = layout.volume[-1], problem.lower.copy(), problem.upper.copy()
+    ends, lower, upper = layout.stock, problem.lower.copy(), problem.upper.copy()
     for k in targeted:
-        lower[ends[k]], upper[ends[k]] = 0.0, lakes[k].max_volume_hm3 * HM3
+        floor = case.limits[lakes[k].name].get("min_volume_hm3", [0.0])[-1]
+        lower[ends[k]], upper[ends[k]] = floor * HM3, lakes[k].max_volume_hm3 * HM3
     for k in targeted:
         lake, reach = lakes[k], []
         for maximize in (False, True):

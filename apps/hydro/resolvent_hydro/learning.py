@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 import resolvent as rv
-from resolvent_hydro.case import USUAL_DAYS, Case, days_later, make_case
+from resolvent_hydro.case import Case, make_case
 from resolvent_hydro.instances import draining, redrawn, synthetic_case
-from resolvent_hydro.layout import compile_case
-from resolvent_hydro.series import Series, in_zone, inflow_table, price_table
+from resolvent_hydro.model.layout import compile_case
+from resolvent_hydro.reading.history import History
+from resolvent_hydro.reading.inflows import Inflows
+from resolvent_hydro.reading.series import Series
 from resolvent_hydro.synthetic import synthetic_valley
-from resolvent_hydro.times import HOUR
+from resolvent_hydro.times import HOUR, USUAL_DAYS, Duration, days_later
 from resolvent_hydro.valley import Valley
 
 COUNT = 200
@@ -20,9 +22,10 @@ COUNT = 200
 def train(
     valley: Valley | None = None,
     prices: Series | None = None,
-    inflows: Series | None = None,
+    inflows: Inflows | None = None,
     days: int = USUAL_DAYS,
     *,
+    step: Duration | None = None,
     count: int = COUNT,
     seed: int = 0,
     **options: Any,
@@ -39,25 +42,23 @@ def train(
     elif valley is None or prices is None or inflows is None:
         raise rv.InputError("give a valley, prices and inflows, or none of them")
     else:
-        cases = _past_cases(valley, prices, inflows, days, count)
+        cases = _past_cases(valley, History.of(valley, prices, inflows), days, step, count)
     drawn = (redrawn(case, rng, may_spill=False) for case in cases)
     return rv.train((compile_case(case)[0] for case in drawn if case), seed=seed, **options)
 
 
 def _past_cases(
-    valley: Valley, prices: Series, inflows: Series, days: int, count: int
+    valley: Valley, history: History, days: int, step: Duration | None, count: int
 ) -> Iterator[Case]:
     """Horizons spread evenly over the history, oldest first. Those with gaps are passed over."""
-    zone = valley.timezone
-    price = in_zone(price_table(prices), zone, "prices")
-    flow = in_zone(inflow_table(inflows), zone, "inflows")
-    first, last = max(price.index[0], flow.index[0]), min(price.index[-1], flow.index[-1])
+    zone, first, last = valley.timezone, history.first, history.last
     midnight = first.tz_localize(None).normalize().tz_localize(zone, True, "shift_forward")
     latest = max(0, ((last + HOUR).date() - first.date()).days - days)
     faults = []
     for offset in np.linspace(0, latest, count).round().astype(int):
         try:
-            yield make_case(valley, price, flow, days_later(midnight, offset), days)
+            start = days_later(midnight, offset)
+            yield make_case(valley, history.prices, history.inflows, start, days, step=step)
         except rv.InputError as fault:
             faults.append(fault)
     if len(faults) == count:

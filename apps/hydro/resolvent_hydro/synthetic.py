@@ -7,8 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from resolvent.arrays import Floats
-from resolvent_hydro.case import check_days, days_later
-from resolvent_hydro.times import Time, instant
+from resolvent_hydro.times import Time, check_days, days_later, instant
 from resolvent_hydro.valley import Valley
 
 START = "2025-05-05"

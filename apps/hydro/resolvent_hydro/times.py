@@ -1,6 +1,8 @@
 """Turning the times that people write into instants."""
 
-from datetime import date
+import math
+from datetime import date, timedelta
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,10 @@ import xarray as xr
 from resolvent.errors import InputError
 
 Time = str | date | np.datetime64 | xr.DataArray
+Duration = str | timedelta
 HOUR = pd.Timedelta(hours=1)
+HM3 = 1e6 / 3600  # one hm3, in (m3/s) x h
+USUAL_DAYS, MOST_DAYS = 7, 366
 
 
 def instant(time: Time, timezone: str, role: str) -> pd.Timestamp:
@@ -28,6 +33,32 @@ def instant(time: Time, timezone: str, role: str) -> pd.Timestamp:
         raise InputError(f"{role} {time!r} is not a time like 2025-03-03T06:00") from None
 
 
+def duration(span: Duration, role: str) -> pd.Timedelta:
+    try:
+        if (length := pd.Timedelta(span)) >= pd.Timedelta(minutes=1):
+            return length
+    except (ValueError, TypeError):
+        pass
+    raise InputError(f"{role} must be a minute or more, like 15min or 6h, not {span!r}")
+
+
+def steps_in(span_hours: float, step_hours: float) -> int:
+    """How many steps it takes to cover a span."""
+    return math.ceil(span_hours / step_hours - 1e-6)
+
+
+def check_days(days: int, role: str = "days") -> int:
+    if not (isinstance(days, Integral) and 1 <= days <= MOST_DAYS):
+        raise InputError(f"{role} must be a whole number from 1 to {MOST_DAYS}, not {days!r}")
+    return days
+
+
+def days_later(time: pd.Timestamp, days: int) -> pd.Timestamp:
+    """Calendar days, which may have 23 or 25 hours."""
+    later = time.tz_localize(None) + pd.Timedelta(days=days)
+    return later.tz_localize(time.tz, ambiguous=True, nonexistent="shift_forward")
+
+
 def localized(times: pd.DatetimeIndex, timezone: str, role: str) -> pd.DatetimeIndex:
     """A local hour that appears twice, in order, is the one that comes twice in autumn."""
     if times.tz is not None:
@@ -40,7 +71,7 @@ def localized(times: pd.DatetimeIndex, timezone: str, role: str) -> pd.DatetimeI
     for time in times[aware.isna() | (certain.isna() & ~times.duplicated(keep=False))]:
         raise InputError(
             f"{role}: {time:%Y-%m-%d %H:%M} is skipped or repeated by a clock change in "
-            f"{timezone}; give times a UTC offset, or name the zone that they are in"
+            f"{timezone}; give times a UTC offset, or name their zone with `timezone`"
         )
     return aware
 

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 import resolvent as rv
 from resolvent.arrays import Bools, Floats
 from resolvent_hydro.case import Case
-from resolvent_hydro.layout import Layout
+from resolvent_hydro.model.layout import Layout
 
 _TOTAL_WEIGHT, _PEAK_WEIGHT = 1e3, 1e1
 _GAP, _SECONDS = 1e-3, 10.0
@@ -23,7 +23,7 @@ def calm_spill(case: Case, problem: rv.Problem, layout: Layout, point: Floats) -
     First comes the least total spill. Then the lowest peaks, as far as they exceed the river's own
     highest flow. Then the latest, so that a lake fills before it overflows.
     """
-    if not np.any(point[layout.spill] > 1e-9):
+    if not np.any(point[layout.spill] > problem.lower[layout.spill] + 1e-9):
         return point
     held = (problem.cost != 0) | problem.integer
     held[layout.switches[case.price == 0]] = False  # at no price, a turbine can take the water
@@ -71,6 +71,6 @@ def _natural_peaks(case: Case) -> Floats:
     """The most that would pass each dam if there were no dams."""
     flow = dict(zip(case.valley.names, case.inflow.T, strict=True))
     for lake in case.valley.from_the_top():
-        if lake.downstream:
-            flow[lake.downstream] = flow[lake.downstream] + flow[lake.name]
+        if below := lake.spill_route.to:
+            flow[below] = flow[below] + flow[lake.name]
     return np.array([max(0.0, series.max()) for series in flow.values()])

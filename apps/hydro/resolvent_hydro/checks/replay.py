@@ -1,0 +1,58 @@
+"""Every check of a plan, and the stretches of time in which one fails."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import xarray as xr
+
+from resolvent_hydro.case import Case
+from resolvent_hydro.checks.lakes import lake_checks
+from resolvent_hydro.checks.plants import plant_checks
+from resolvent_hydro.checks.violation import Check, Violation
+from resolvent_hydro.transit import arrivals
+
+if TYPE_CHECKING:
+    from resolvent_hydro.plan import Plan
+
+
+def replay(plan: "Plan") -> list[str]:
+    """Each hard rule that the plan breaks, with the first time that it does. Empty if sound."""
+    times = plan.case.times
+    return [
+        f"{name}: {check.rule} at {times[broken.argmax()].isoformat()}"
+        for name, check in _checks(plan.case, plan.data)
+        if check.price is None and (broken := ~(check.excess <= check.tolerance)).any()
+    ]
+
+
+def violations(case: Case, data: xr.Dataset, soft: bool) -> tuple[Violation, ...]:
+    """Of the limits with a price, or else of those without; earliest first."""
+    found = []
+    for name, check in _checks(case, data):
+        if (check.price is not None) != soft:
+            continue
+        edges = np.flatnonzero(np.diff(np.r_[False, check.excess > check.tolerance, False]))
+        for first, stop in edges.reshape(-1, 2):
+            excess = check.excess[first:stop]
+            start = case.times[first] + int(check.is_at_step_end) * case.step
+            end, worst = case.times[stop - 1] + case.step, float(excess.max())
+            cost = None if check.price is None else check.price * float(excess.sum())
+            found.append(Violation(name, check.rule, start, end, worst, check.unit, cost))
+    return tuple(sorted(found, key=lambda violation: violation.start))
+
+
+def _checks(case: Case, dataset: xr.Dataset) -> Iterator[tuple[str, Check]]:
+    data: Mapping[Any, Any] = {k: v.values for k, v in dataset.variables.items() if k != "time"}
+    arrived, in_transit = arrivals(case, data)
+    by_unit = [name for name in ("power", "on", "pump_power", "pumping") if name in data]
+    by_lake = [n for n in ("turbined", "spill", "volume", "pumped", "head_ratio") if n in data]
+    for k, lake in enumerate(case.valley.reservoirs):
+        is_own = data["plant"] == lake.name
+        own = {name: data[name][:, is_own] for name in by_unit}
+        own |= {name: data[name][:, k] for name in by_lake}
+        for check in (
+            *plant_checks(case, k, own),
+            *lake_checks(case, lake, own, case.inflow[:, k] + arrived[:, k], in_transit[-1, k]),
+        ):
+            yield lake.name, check

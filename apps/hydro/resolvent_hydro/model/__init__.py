@@ -1,0 +1,1 @@
+"""Hydro-MILP and its extensions, in Pyomo."""

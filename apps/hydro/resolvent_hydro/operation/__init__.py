@@ -1,0 +1,1 @@
+"""What changes from one morning to the next."""

@@ -1,0 +1,1 @@
+"""Prices, inflows and other tables, from files as people bring them."""

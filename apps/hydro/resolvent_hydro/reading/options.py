@@ -1,0 +1,50 @@
+"""What a user may say to settle an unclear file."""
+
+from collections.abc import Sequence
+from typing import Literal, TypedDict
+
+from resolvent.errors import InputError
+from resolvent_hydro.times import Duration, duration
+
+LIMIT_MB = 128
+
+
+class FileOptions(TypedDict, total=False):
+    time_column: str | None
+    sheet: str | None
+    day_first: bool | None
+    decimal: Literal[".", ","] | None
+    no_data: str | Sequence[str] | None
+    duplicates: Literal["first", "last"] | None
+    marks: Literal["start", "end"] | None
+    longest_interval: Duration | None
+
+
+_CHOICES = {
+    "day_first": (True, False),
+    "decimal": (".", ","),
+    "duplicates": ("first", "last"),
+    "marks": ("start", "end"),
+}
+
+
+def check_options(options: FileOptions) -> None:
+    for name, value in options.items():
+        if name not in FileOptions.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument {name!r}")
+        if value is not None and value not in _CHOICES.get(name, (value,)):
+            first, second = _CHOICES[name]
+            raise InputError(f"`{name}` must be {first!r} or {second!r}, not {value!r}")
+    if (longest := options.get("longest_interval")) is not None:
+        duration(longest, "`longest_interval`")
+
+
+def chosen(headers: Sequence[str], wanted: str, option: str) -> str:
+    """The header itself, or else the only one that contains `wanted`, in any letter case."""
+    folded = wanted.strip().casefold()
+    matches = [h for h in headers if h.casefold() == folded]
+    matches = matches or [h for h in headers if h.casefold().split(" (")[0] == folded]
+    matches = matches or [h for h in headers if folded in h.casefold()]
+    if len(matches) != 1:
+        raise InputError(f"`{option}` {wanted!r} must match exactly one of {list(headers)}")
+    return matches[0]

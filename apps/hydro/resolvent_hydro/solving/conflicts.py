@@ -1,0 +1,112 @@
+"""Why a case is infeasible: the limits that the nearest plan has to break."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+
+import resolvent as rv
+from resolvent.arrays import Floats, Ints
+from resolvent_hydro.case import Case
+from resolvent_hydro.checks.replay import violations
+from resolvent_hydro.checks.violation import Violation
+from resolvent_hydro.model.layout import compile_case
+from resolvent_hydro.operation.ends import End
+from resolvent_hydro.plan import plan_data
+from resolvent_hydro.solving.planning import point_of
+from resolvent_hydro.times import HM3
+
+# The blame for one (m3/s) x h of water. What an operator can most easily change comes first.
+_END, _FLOW, _VOLUME, _SPILLWAY, _POWER, _RAMP, _DRY = 1.0, 2.0, 3.0, 5.0, 10.0, 20.0, 1e3
+_GAP, _SECONDS = 1e-3, 30.0
+
+
+def find_conflicts(case: Case) -> tuple[Violation, ...]:
+    """Units keep their own rules. Every other limit may be broken, at a price in blame."""
+    lakes, hours = case.valley.reservoirs, case.hours
+    problem, layout = compile_case(
+        replace(case, other_ends=dict.fromkeys(case.valley.names, End()))
+    )
+    elastic = _Elastic(problem)
+    for k, lake in enumerate(lakes):
+        if lake.soft.target_eur_per_hm3 is None:
+            end = case.ends[lake.name]
+            elastic.ask(layout.stock[k : k + 1], end.least * HM3, end.most * HM3, _END)
+        volume, spill, top = layout.volume[:, k], layout.spill[:, k], lake.max_volume_hm3 * HM3
+        elastic.loosen(volume, -np.inf, top, _VOLUME)
+        elastic.ask(volume, 0.0, np.inf, _DRY)
+        elastic.ask(spill, problem.lower[spill], np.inf, _FLOW * hours)
+        elastic.lower[spill] = 0.0
+        elastic.loosen(spill, 0.0, np.inf, _SPILLWAY * hours)
+    water = max(lake.flow_per_mw_m3s for lake in lakes) * hours
+    elastic.loosen(layout.power, 0.0, np.array([lake.max_mw for lake in lakes]), _POWER * water)
+    elastic.loosen(layout.places("pump_load"), 0.0, np.inf, _POWER * water)
+    elastic.soften(layout.places("flow_floor"), _FLOW * hours)
+    elastic.soften(layout.places("spill_ramp"), _RAMP * hours)
+    elastic.soften(np.r_[layout.places("ramp"), layout.places("jump_ramp")], _RAMP * water)
+
+    result = rv.solve(elastic.problem(), "highs", "no-learning", _GAP, _SECONDS)
+    if not result.has_solution:
+        return ()
+    quantities = layout.read(case, point_of(result))
+    return violations(case, plan_data(case, quantities), soft=False)
+
+
+class _Elastic:
+    """A problem whose only aim is to break chosen rows and bounds as little as it can."""
+
+    def __init__(self, problem: rv.Problem) -> None:
+        self._problem = problem
+        self.lower, self.upper = problem.lower.copy(), problem.upper.copy()
+        self._rows: list[Ints] = []
+        self._weights: list[Floats] = []
+
+    def soften(self, rows: Ints, weight: float) -> None:
+        """Among equals, a limit is broken as late as possible."""
+        self._rows.append(rows)
+        self._weights.append(weight * np.linspace(1.01, 1.0, len(rows)))
+
+    def ask(self, columns: Ints, low: Floats | float, high: Floats | float, weight: float) -> None:
+        """New rows, which these variables should keep to."""
+        low, high = np.broadcast_to(low, columns.shape), np.broadcast_to(high, columns.shape)
+        for sign, limit in ((1.0, low), (-1.0, high)):  # apart, since the two may cross
+            (count,), (first, width) = (
+                (own := columns[np.isfinite(limit)]).shape,
+                self._problem.shape,
+            )
+            matrix = csr_array((np.full(count, sign), (np.arange(count), own)), (count, width))
+            floor = sign * limit[np.isfinite(limit)]
+            self._problem = self._problem.with_rows(matrix, floor, np.full(count, np.inf))
+            self.soften(first + np.arange(count), weight)
+
+    def loosen(self, columns: Ints, low: float, high: Floats | float, weight: float) -> None:
+        """Bounds give way to `low` and `high`, and are only asked for."""
+        floor, ceiling = self.lower[columns], self.upper[columns]
+        floor, ceiling = (
+            np.where(floor > low, floor, -np.inf),
+            np.where(ceiling < high, ceiling, np.inf),
+        )
+        self.ask(columns, floor, ceiling, weight)
+        self.lower[columns], self.upper[columns] = low, high
+
+    def problem(self) -> rv.Problem:
+        base, rows, weights = self._problem, np.concatenate(self._rows), np.hstack(self._weights)
+        has_floor, has_ceiling = np.isfinite([base.row_lower[rows], base.row_upper[rows]])
+        rows, cost = (
+            np.r_[rows[has_floor], rows[has_ceiling]],
+            np.r_[weights[has_floor], weights[has_ceiling]],
+        )
+        signs, width = np.repeat([1.0, -1.0], [has_floor.sum(), has_ceiling.sum()]), base.shape[1]
+        free = replace(
+            base,
+            cost=np.zeros(width),
+            offset=0.0,
+            maximize=False,
+            lower=self.lower,
+            upper=self.upper,
+        )
+        wide = free.with_columns(
+            cost, np.zeros(len(cost)), np.full(len(cost), np.inf), integer=False
+        )
+        slacks = coo_array((signs, (rows, width + np.arange(len(rows)))), wide.shape)
+        return replace(wide, matrix=csr_array(wide.matrix + slacks))
