@@ -1,6 +1,7 @@
 from . import plots as plots
 from .checks.replay import replay as replay
 from .checks.violation import Violation as Violation
+from .instances import sample_problems as sample_problems
 from .learning import train as train
 from .model.build import build_model as build_model
 from .operation.outages import Outage as Outage
@@ -16,6 +17,8 @@ from .reading.series import read_prices as read_prices
 from .rolling import roll as roll
 from .scheduling import plan_from as plan_from
 from .scheduling import schedule as schedule
+from .solving.effort import shipped_policy as shipped_policy
+from .summary import summarise as summarise
 from .synthetic import synthetic_series as synthetic_series
 from .valley import Reservoir as Reservoir
 from .valley import Unit as Unit

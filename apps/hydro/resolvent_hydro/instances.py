@@ -1,5 +1,6 @@
 """Random instances, with volumes and targets drawn as in appendix C.3 of Strang (2026)."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from resolvent_hydro.case import Case, make_case
 from resolvent_hydro.model.build import formulate
 from resolvent_hydro.model.layout import compile_case
 from resolvent_hydro.synthetic import synthetic_series
-from resolvent_hydro.times import HM3
+from resolvent_hydro.times import HM3, USUAL_DAYS
 from resolvent_hydro.valley import Valley
 
 _TRANSFER_DAYS = 14
@@ -21,10 +22,26 @@ def instance(rng: np.random.Generator, size: str, days: int | None = None) -> An
     """The family `hydro`: the built-in valley on synthetic series, unit by unit."""
     if days is None:
         days = _TRANSFER_DAYS if size == "transfer" else int(rng.integers(2, 8))
-    valley = draining(Valley.built_in())
-    while not (case := redrawn(synthetic_case(valley, days, rng), rng, may_spill=True)):
-        pass
+    case = _feasible_case(draining(Valley.built_in()), days, rng, may_spill=True)
     return formulate(case, {}, mutable=False)
+
+
+def sample_problems(count: int, days: int = USUAL_DAYS, seed: int = 0) -> Iterator[rv.Problem]:
+    """The built-in valley on synthetic series, as `schedule` hands it to the solver.
+
+    Their random stream is not training's, so the shipped policy has seen none of them.
+    """
+    valley = draining(Valley.built_in())
+    for k in range(count):
+        case = _feasible_case(valley, days, np.random.default_rng([seed, k, 1]), may_spill=False)
+        name = f"ain_{k + 1:03}_{case.times[0]:%Y-%m-%d}_{days}d"
+        yield replace(compile_case(case)[0], name=name)
+
+
+def _feasible_case(valley: Valley, days: int, rng: np.random.Generator, may_spill: bool) -> Case:
+    while not (case := redrawn(synthetic_case(valley, days, rng), rng, may_spill)):
+        pass
+    return case
 
 
 def draining(valley: Valley) -> Valley:

@@ -1,6 +1,8 @@
 """From a valley and its series to a plan."""
 
+import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -44,6 +46,8 @@ def schedule(
     gap: float = 1e-4,
     time_limit: float | None = 300,
     threads: int = 1,
+    on_progress: Callable[[rv.TracePoint], object] | None = None,
+    stop: Callable[[], bool] | threading.Event | None = None,
 ) -> Plan:
     """The plan that earns most, proven to `gap`.
 
@@ -58,6 +62,7 @@ def schedule(
             `committed_until` if that is given.
         water_values: What `water_values` gives, or its file. They replace that lake's target.
         policy: "shipped", a policy of your own, "no-learning", or None for the stock solver.
+        on_progress: With `stop`, as in `resolvent.solve`.
     """
     began = time.perf_counter()
     case = make_case(
@@ -68,7 +73,7 @@ def schedule(
         committed_until=committed_until,
         water_values=water_values,
     )
-    effort = Effort(solver, as_policy(policy), gap, time_limit, threads, began)
+    effort = Effort(solver, as_policy(policy), gap, time_limit, threads, began, on_progress, stop)
     return checked(solve_case(case, effort))
 
 

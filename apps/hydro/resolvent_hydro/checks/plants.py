@@ -51,11 +51,10 @@ def plant_checks(case: Case, place: int, own: Mapping[str, Floats]) -> Iterator[
         yield Check("the pumped flow does not match the power", mismatch, "m3/s", M3S)
         both = on.any(axis=1) & pumping.any(axis=1)
         yield Check("the plant pumps and generates at once", 1.0 * both, "", 0.5)
-    limits_mw = case.limits[plant.name]
-    yield Check("the power is below its minimum", limits_mw.get("min_mw", 0.0) - total, "MW", _MW)
-    yield Check(
-        "the power is above its maximum", total - limits_mw.get("max_mw", np.inf), "MW", _MW
-    )
+    if (floor := case.limits[plant.name].get("min_mw")) is not None:
+        yield Check("the power is below its minimum", floor - total, "MW", _MW)
+    if (ceiling := case.limits[plant.name].get("max_mw")) is not None:
+        yield Check("the power is above its maximum", total - ceiling, "MW", _MW)
     if case.committed is not None:
         missed = np.nan_to_num(abs(total - load.sum(axis=1) - case.committed[:, place]))
         yield Check("the committed power is missed", missed, "MW", _MW)
@@ -85,7 +84,7 @@ def _minimum_times(
     inherited = np.inf if known is None or known.hours is None else known.hours
     capacity = case.capacity.get((plant.name, number), np.full(len(modes), np.inf))
     early_stop, early_start, since = np.zeros(len(modes)), np.zeros(len(modes)), 0
-    for t in np.flatnonzero(np.diff(modes, prepend=mode)):
+    for t in np.flatnonzero(np.diff(modes, prepend=mode)).tolist():
         lasted = (t - since) * case.hours + inherited
         least_mw = unit.pump.min_mw if mode == 2 and unit.pump else unit.min_mw
         is_tripped = capacity[t] < least_mw or capacity[t] == 0

@@ -60,7 +60,7 @@ def schedule(
     _check_outputs(out, save_state, *inputs.files, state, outages, committed, water_values, policy)
     today = hydro.State.load(state) if state else None
     plan = hydro.schedule(
-        *(inputs.read() or _synthetic(start or (today and today.time), days)),
+        *_series(inputs, start or (today and today.time), days),
         start=start,
         days=days,
         step=step,
@@ -102,7 +102,7 @@ def roll(
     _check_outputs(out, save_state, *inputs.files, state, outages, water_values, policy)
     today = hydro.State.load(state) if state else None
     plan = hydro.roll(
-        *(inputs.read() or _synthetic(start or (today and today.time), days)),
+        *_series(inputs, start or (today and today.time), days),
         start=start,
         days=days,
         window_days=window_days,
@@ -125,9 +125,11 @@ def _effort(
     return limits | {"solver": solver, "policy": None if policy == "none" else policy}
 
 
-def _synthetic(first: Any, days: int | None) -> tuple[Any, Any, Any]:
+def _series(inputs: Inputs, first: Any, days: int | None) -> tuple[Any, Any, Any]:
     from resolvent_hydro.synthetic import START
 
+    if given := inputs.read():
+        return given
     valley = hydro.Valley.built_in()
     valley = valley.model_copy(update={"name": f"{valley.name} (synthetic series)"})
     return valley, *hydro.synthetic_series(valley, first or START, 7 if days is None else days)

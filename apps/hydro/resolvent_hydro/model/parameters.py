@@ -90,9 +90,8 @@ def _river_limits(p: Values, case: Case, lake: Reservoir) -> None:
     for key, series in case.limits[lake.name].items():
         name, unit = key.rsplit("_", 1)
         if unit != "mw":
-            is_soft = lake.soft.price(key)
-            place = (p["soft_limit"], (key, lake.name)) if is_soft else (p[name], (lake.name,))
-            _put(*place, series * HM3 if unit == "hm3" else series)
+            name, *kind = ("soft_limit", key) if lake.soft.price(key) else (name,)
+            _put(p[name], (*kind, lake.name), series * HM3 if unit == "hm3" else series)
     ramp, past = lake.max_spill_ramp_m3s_per_h, case.state.releases.get(lake.name)
     if ramp is not None:
         before, reach = (past[-1].spill_m3s, ramp * case.hours) if past else (0.0, math.inf)

@@ -27,7 +27,9 @@ def committed_power(
     step: pd.Timedelta,
 ) -> Floats:
     """Net MW as (time, reservoir), and NaN where a plant is free."""
-    if hasattr(source, "plant_pump_power"):
+    from resolvent_hydro.plan import Plan  # which needs a case, and so this module
+
+    if isinstance(source, Plan):
         net = source.plant_power - source.plant_pump_power
         table = pd.DataFrame(net, source.case.times, source.case.valley.names)
     else:

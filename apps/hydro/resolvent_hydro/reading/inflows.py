@@ -82,7 +82,7 @@ def inflow_table(
 def inflow_tables(inflows: Inflows, valley: Valley) -> list[Source]:
     """Each reservoir gets exactly one series. One given by name wins over a table's column."""
     places = {name.casefold(): k for k, name in enumerate(valley.names)}
-    gauges, tables = {}, []
+    gauges, tables = dict[str, Series | float](), []
     for part in inflows if isinstance(inflows, list) else [inflows]:
         if isinstance(part, Mapping) and not isinstance(part, xr.Dataset):
             gauges |= dict(part)

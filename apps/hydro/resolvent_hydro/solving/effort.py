@@ -1,6 +1,8 @@
 """Which solver, with what advice, how closely and for how long."""
 
+import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -30,6 +32,8 @@ class Effort:
     time_limit: float | None
     threads: int
     began: float = field(default_factory=time.perf_counter)
+    on_progress: Callable[[rv.TracePoint], object] | None = None
+    stop: Callable[[], bool] | threading.Event | None = None
 
     @property
     def seconds(self) -> float:
@@ -42,6 +46,5 @@ class Effort:
         return max(0.0, self.time_limit - self.seconds)
 
     def solve(self, problem: rv.Problem) -> rv.Result:
-        return rv.solve(
-            problem, self.solver, self.policy, self.gap, self.seconds_left, self.threads
-        )
+        terms = self.solver, self.policy, self.gap, self.seconds_left, self.threads
+        return rv.solve(problem, *terms, on_progress=self.on_progress, stop=self.stop)

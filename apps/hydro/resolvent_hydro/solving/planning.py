@@ -1,7 +1,6 @@
 """One case, solved: once, or a few times where heads depend on the plan's own volumes."""
 
 import time
-from collections import Counter
 from dataclasses import replace
 from functools import partial
 
@@ -38,11 +37,11 @@ def solve_case(case: Case, effort: Effort) -> Plan:
         if closer is None or _head_error(closer) >= _head_error(plan):
             break
         plan = closer
-    stages = sum((Counter(r.stages) for r in spent), Counter(heads=time.perf_counter() - began))  # type: ignore[arg-type]
+    stages = {name: sum(r.stages.get(name, 0.0) for r in spent) for r in spent for name in r.stages}
     result = replace(
         unproven(plan.result, None if is_finished else spent[-1].stop_reason),
         seconds=effort.seconds,
-        stages=dict(stages),
+        stages=stages | {"heads": time.perf_counter() - began},
         nodes=sum(r.nodes for r in spent),
         iterations=sum(r.iterations for r in spent),
     )
