@@ -7,7 +7,7 @@ demo: .venv/base-installed
 	$(BIN)/resolvent hydro schedule
 
 test: .venv/dev-installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -61,6 +61,25 @@ def test_odd_names_and_a_lake_without_volume_or_units_draw():
         hydro.plot_plan(plan, ["revenue"])
 
 
+def test_pumps_routes_and_varying_limits_are_drawn():
+    pump = {"min_mw": 4, "max_mw": 8, "flow_per_mw_m3s": 1}
+    limit = {"start": "2025-01-06T01:00", "end": "2025-01-06T02:00", "min_volume_hm3": 0.1}
+    units = [{"min_mw": 4, "max_mw": 10, "pump": pump}]
+    upper = lake("upper", downstream="lower", spill_to="sea", units=units, limits=[limit])
+    lower = lake("lower", downstream="sea", delay_h=2, units=[])
+    plan = plan_for(valley(upper, lower, lake("sea", units=[])), [1, 100])
+
+    power, units, volumes, *_ = hydro.plot_plan(plan, ["power", "units", "volumes"]).axes
+    assert min(area.get_paths()[0].get_extents().y0 for area in power.collections) == -8
+    bars = {bars.get_hatch(): spells(bars, plan) for bars in units.collections}
+    assert bars == {"//////": [[0, 1]], None: [[1, 2]]}
+    assert list(volumes.lines[1].get_ydata()) == [0, 0.1, 0.1]
+    diagram = drawn(plot_valley(plan))
+    kinds = [text.get_text() for text in diagram.legends[0].get_texts()]
+    assert kinds == ["river", "spillway", "pump"]
+    assert "2 h" in [text.get_text() for text in diagram.axes[0].texts]
+
+
 @pytest.mark.parametrize("size", [1, 5, 30])
 def test_the_diagram_has_a_box_for_each_lake_and_an_arrow_for_each_river(size):
     rng = np.random.default_rng(size)

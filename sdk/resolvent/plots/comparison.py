@@ -103,7 +103,11 @@ def stages(report: Report) -> Figure:
     figure, [axes] = new_figure(height=max(3.9, 1.2 + 0.125 * len(names) * len(everyone)))
     thickness = 0.86 / len(everyone)
     for k, (one, own) in enumerate(zip(everyone, means, strict=True)):
-        rows = [names.index(name) + (k + 0.5) * thickness - 0.43 for name in own]
+        sharing = {name: [j for j, other in enumerate(means) if name in other] for name in own}
+        rows = [
+            names.index(name) + (those.index(k) - (len(those) - 1) / 2) * thickness
+            for name, those in sharing.items()
+        ]
         hatch = "////" if one.line != "-" else None
         look: Look = {"color": one.colour, "edgecolor": "white", "linewidth": 0, "hatch": hatch}
         bars = axes.barh(rows, list(own.values()), thickness, **look)

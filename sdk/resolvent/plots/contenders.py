@@ -12,21 +12,14 @@ from resolvent.result import Status
 
 @dataclass(frozen=True)
 class Contender:
-    """A policy on a solver. The policy sets the colour, and the solver the marker and the line."""
+    """A policy on a solver. The policy sets the colour; beside SCIP, HiGHS has its own marks."""
 
-    solver: str
     policy: str
     label: str
     colour: str
+    marker: str
+    line: str
     runs: list[Run]
-
-    @property
-    def marker(self) -> str:
-        return "^" if self.solver == "highs" else "o"
-
-    @property
-    def line(self) -> str:
-        return "--" if self.solver == "highs" else "-"
 
 
 def contenders(report: Report) -> list[Contender]:
@@ -36,12 +29,14 @@ def contenders(report: Report) -> list[Contender]:
     for run in report.runs:
         groups[run.solver, run.policy].append(run)
     palette = colours(policy for _, policy in groups)
-    label = "{1}, {0}" if len({solver for solver, _ in groups}) > 1 else "{1}"
-    names = {DEFAULT: "cold start"} if report.lp_method else {}
-    return [
-        Contender(solver, name, label.format(solver, names.get(name, name)), palette[name], runs)
-        for (solver, name), runs in groups.items()
-    ]
+    has_several = len({solver for solver, _ in groups}) > 1
+    everyone = []
+    for (solver, policy), runs in groups.items():
+        name = "cold start" if report.lp_method and policy == DEFAULT else policy
+        label = f"{name}, {solver}" if has_several else name
+        marker, line = ("^", "--") if has_several and solver == "highs" else ("o", "-")
+        everyone.append(Contender(policy, label, palette[policy], marker, line, runs))
+    return everyone
 
 
 def runs_on(report: Report, instance: str | None) -> list[tuple[Contender, Run]]:

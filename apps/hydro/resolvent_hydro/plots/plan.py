@@ -67,7 +67,10 @@ class _Painter:
         self.edges = dates.date2num(instants.tz_convert(None).to_numpy())  # type: ignore[no-untyped-call]
 
     def power(self, axes: Axes) -> None:
+        """Generation stacks upward, and pumping downward."""
         self._stack(axes, self.plan.plant_power)
+        if (pumps := self.plan.plant_pump_power).any():
+            self._stack(axes, -pumps)
         price = axes.twinx()
         self._steps(price, self.case.price, INK)
         price.set_frame_on(False)
@@ -111,10 +114,11 @@ class _Painter:
             colour, most = self.colours[lake.name], lake.max_volume_hm3
             axes.fill_between(self.edges, self._levels(k), color=colour, alpha=0.2, linewidth=0)
             axes.plot(self.edges, self._levels(k), color=colour)
-            for limit in (0.0, most):
-                axes.axhline(limit, color=INK, linestyle="--", linewidth=0.8)
-            if (target := lake.target_volume_hm3) is not None:
-                axes.plot(self.edges[-1], target, "D", color=INK, markersize=5, clip_on=False)
+            for key in ("min_volume_hm3", "max_volume_hm3"):
+                constant = np.full(len(self.case.times), getattr(lake, key))
+                self._steps(axes, self.case.limits[lake.name].get(key, constant), INK, "--", 0.8)
+            if (end := self.case.ends[lake.name]).least == end.most:
+                axes.plot(self.edges[-1], end.least, "D", color=INK, markersize=5, clip_on=False)
             axes.set_ylim(-0.06 * (most or 1), 1.06 * (most or 1))
             axes.set_yticks([0, most], ["0", f"{most:g}"])
             upright: dict[str, Any] = {"rotation": 0, "ha": "right", "va": "center", "size": 9}
@@ -138,5 +142,8 @@ class _Painter:
         held, colours = np.vstack([by_plant, by_plant[-1:]]).T, list(self.colours.values())
         axes.stackplot(self.edges, held, colors=colours, step="post", linewidth=0)
 
-    def _steps(self, axes: Axes, values: Floats, colour: str) -> None:
-        axes.step(self.edges, np.r_[values, values[-1]], where="post", color=colour, linewidth=1.1)
+    def _steps(
+        self, axes: Axes, values: Floats, colour: str, line: str = "-", width: float = 1.1
+    ) -> None:
+        held = np.r_[values, values[-1]]
+        axes.step(self.edges, held, line, where="post", color=colour, linewidth=width)

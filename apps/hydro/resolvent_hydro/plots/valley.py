@@ -1,13 +1,15 @@
 """A valley as a diagram."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Rectangle
 
-from resolvent.plots import INK, new_figure, set_title, shortened
+from resolvent.plots import INK, add_legend, new_figure, set_title, shortened
 from resolvent_hydro import Reservoir, Valley
 from resolvent_hydro.plots.colours import lake_colours
 
@@ -18,6 +20,13 @@ _WIDTH, _HEIGHT = 1.8, 0.74  # of a reservoir's box, in inches, as is everything
 _ACROSS, _DOWN = 2.3, 1.05  # from one box to the next
 _PAGE = 12.2
 _LONGEST_ROW = 6  # a longer river runs down the page
+
+# How each kind of route looks, and how far it bows.
+_ROUTES: dict[str, tuple[dict[str, Any], float]] = {
+    "river": ({"color": INK}, 0.0),
+    "spillway": ({"color": "#7b818c", "linestyle": "--"}, -0.62),
+    "pump": ({"color": "#2a7ab9", "linestyle": ":", "linewidth": 1.6}, -0.25),
+}
 
 Place = tuple[float, float]
 
@@ -31,16 +40,22 @@ def plot_valley(source: "Valley | Plan") -> Figure:
     places, colours = _places(valley), lake_colours(valley)
     width = max(_PAGE, *(x + _WIDTH + 0.2 for x, _ in places.values()))
     height = max(y for _, y in places.values()) + _HEIGHT + 0.2
-    figure, [axes] = new_figure(width, height + 0.4)
-    axes.set(xlim=(-0.05, width - 0.2), ylim=(height - 0.1, -0.1))
+    routes = [route for lake in valley.reservoirs for route in _routes(lake)]
+    kinds = [kind for kind in _ROUTES if any(route[0] == kind for route in routes)]
+    is_plain = set(kinds) <= {"river"}
+    margin = 0.0 if is_plain else 0.35  # for the routes that bow, and as much for a legend
+    figure, [axes] = new_figure(width, height + 0.4 + 2 * margin)
+    axes.set(xlim=(-0.05, width - 0.2), ylim=(height - 0.1, -0.1 - margin))
     axes.set_axis_off()
     set_title(axes, f"{shortened(valley.name)}: the valley, with its initial volumes")
     boxes = {}
     for lake in valley.reservoirs:
         volume = volumes.get(lake.name, lake.initial_volume_hm3)
         boxes[lake.name] = _draw_lake(axes, lake, volume, places[lake.name], colours[lake.name])
-    for lake in valley.reservoirs:
-        _draw_routes(axes, lake, boxes)
+    for kind, start, end, delay in routes:
+        _draw_route(axes, kind, boxes[start], boxes[end], delay)
+    if not is_plain:
+        add_legend(figure, [Line2D([], [], **_ROUTES[kind][0]) for kind in kinds], kinds)
     return figure
 
 
@@ -78,16 +93,36 @@ def _draw_lake(axes: Axes, lake: Reservoir, volume: float, place: Place, colour:
     return box
 
 
-def _draw_routes(axes: Axes, lake: Reservoir, boxes: Mapping[str, Rectangle]) -> None:
-    if lake.downstream:
-        source, target = boxes[lake.name], boxes[lake.downstream]
-        arrow = FancyArrowPatch(
-            tuple(source.get_center()),
-            tuple(target.get_center()),
-            patchA=source,
-            patchB=target,
-            arrowstyle="-|>",
-            mutation_scale=13,
-            color=INK,
-        )
-        axes.add_patch(arrow)
+def _routes(lake: Reservoir) -> Iterator[tuple[str, str, str, float]]:
+    """Each route's kind, from where, to where, and its delay. Spill follows the turbined water
+    unless it has a route of its own."""
+    river, spill = lake.turbine_route, lake.spill_route
+    if river.to:
+        yield "river", lake.name, river.to, river.delay_h
+    if spill.to and spill != river:
+        yield "spillway", lake.name, spill.to, spill.delay_h
+    if lake.pump_source:
+        yield "pump", lake.pump_source, lake.name, 0.0
+
+
+def _draw_route(axes: Axes, kind: str, source: Rectangle, target: Rectangle, delay: float) -> None:
+    """A route that is not the river bows aside, by enough to pass the boxes between its ends."""
+    look, bow = _ROUTES[kind]
+    start, end = np.array(source.get_center()), np.array(target.get_center())
+    span = end - start
+    bend = 2 * bow / np.hypot(*span)
+    arrow = FancyArrowPatch(
+        tuple(start),
+        tuple(end),
+        patchA=source,
+        patchB=target,
+        arrowstyle="-|>",
+        connectionstyle=f"arc3,rad={bend}",
+        mutation_scale=13,
+        clip_on=False,
+        **look,
+    )
+    axes.add_patch(arrow)
+    if delay:
+        x, y = (start + end + bend * np.array([-span[1], span[0]])) / 2
+        axes.text(x, y - 0.04, f"{delay:g} h", ha="center", va="bottom", size=8, color=INK)

@@ -1,0 +1,1 @@
+"""A Streamlit dashboard: whether learning pays, and the schedule."""

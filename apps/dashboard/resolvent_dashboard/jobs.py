@@ -1,0 +1,126 @@
+"""Jobs on disk. Each is a folder with its task, its input files and whatever it has produced."""
+
+import json
+import re
+import shutil
+import time
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path, PureWindowsPath
+from typing import Any, Literal, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from resolvent.errors import InputError
+from resolvent.storage import replacing
+from resolvent_dashboard.tasks import Task
+
+UPLOAD_LIMIT_MB = 200
+REPORT, POLICY, SUMMARY = "report.json", "trained.policy", "summary.json"
+VALLEY_PICTURE, PLAN_PICTURE = "valley.svg.json", "plan.svg.json"
+PROGRESS, EVENTS, ERROR, LOG = "progress.json", "events.json", "error.json", "log.txt"
+
+State = Literal["waiting", "running", "done", "stopped", "failed"]
+
+
+class File(NamedTuple):
+    name: str
+    content: bytes
+
+
+Files = Mapping[str, Sequence[File]]  # by role
+
+
+class Job(BaseModel):
+    """Without a task, it is a report or a policy that was opened from a file."""
+
+    model_config = ConfigDict(frozen=True)
+
+    folder: Path = Field(exclude=True)
+    page: str
+    title: str
+    task: Task | None = Field(discriminator="kind")
+    state: State
+    message: str = ""
+    created: float = Field(default_factory=time.time)
+    started: float | None = None
+
+    @classmethod
+    def create(cls, parent: Path, page: str, title: str, task: Task | None, files: Files) -> Self:
+        """Nobody sees the job until it is saved."""
+        folder = parent / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{uuid.uuid4().hex[:4]}"
+        folder.mkdir()
+        try:
+            for role, listed in files.items():
+                store(folder / "inputs" / role, listed)
+        except BaseException:
+            shutil.rmtree(folder)
+            raise
+        state: State = "waiting" if task else "done"
+        return cls(folder=folder, page=page, title=title, task=task, state=state)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        stored = json.loads((folder / "job.json").read_bytes())
+        return cls.model_validate(stored | {"folder": folder})
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ("waiting", "running")
+
+    def save(self, **changes: Any) -> Self:
+        changed = self.model_copy(update=changes)
+        self.write("job.json", changed.model_dump())
+        return changed
+
+    def inputs(self, role: str) -> list[Path]:
+        return sorted(self.folder.glob(f"inputs/{role}/*/*"))
+
+    def files(self) -> Files:
+        return {
+            role.name: [File(path.name, path.read_bytes()) for path in self.inputs(role.name)]
+            for role in self.folder.glob("inputs/*")
+        }
+
+    def write(self, name: str, document: object) -> None:
+        with replacing(self.folder / name) as draft:
+            draft.write_text(json.dumps(document), encoding="utf-8")
+
+    def read(self, name: str) -> Any:
+        """None until it has been written."""
+        with suppress(FileNotFoundError):
+            return json.loads((self.folder / name).read_bytes())
+
+
+def saved_jobs(parent: Path) -> list[Job]:
+    """Oldest first. A folder that holds no job of this release is left alone."""
+    jobs = []
+    for folder in sorted(parent.iterdir()):
+        with suppress(OSError, ValidationError, json.JSONDecodeError):
+            jobs.append(Job.load(folder))
+    return jobs
+
+
+def store(folder: Path, files: Sequence[File]) -> list[Path]:
+    """Each file keeps its name, in a numbered folder of its own, since two may share a name."""
+    paths = []
+    for number, (name, content) in enumerate(files):
+        path = folder / f"upload-{number:05d}" / PureWindowsPath(name).name
+        try:
+            path.parent.mkdir(parents=True)
+            path.write_bytes(content)
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot keep {name}: {getattr(error, 'strerror', error)}") from None
+        paths.append(path)
+    return paths
+
+
+def as_uploaded(error: Exception, folder: Path) -> str:
+    """The message, with each file under `folder` called by the name that the user knows."""
+    return re.sub(re.escape(str(folder)) + r"\S*?upload-\d{5}[/\\]", "", str(error))

@@ -1,0 +1,93 @@
+"""Streamlit, for this machine alone."""
+
+import contextlib
+import errno
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+
+import streamlit as st
+import uvicorn
+from streamlit import net_util
+from streamlit.web.bootstrap import load_config_options
+
+import resolvent as rv
+from resolvent.errors import InputError
+from resolvent_dashboard.jobs import UPLOAD_LIMIT_MB
+from resolvent_dashboard.runner import Runner
+
+LOOPBACK = "127.0.0.1"
+
+# These win over the user's own Streamlit settings.
+SETTINGS = {
+    "browser.gatherUsageStats": False,
+    "server.address": LOOPBACK,
+    "server.allowedHosts": [LOOPBACK, "localhost"],  # against DNS rebinding
+    "server.enableCORS": True,
+    "server.enableXsrfProtection": True,
+    "server.enableAgentApi": False,
+    "server.baseUrlPath": "",
+    "server.headless": True,
+    "server.fileWatcherType": "none",
+    "server.maxUploadSize": UPLOAD_LIMIT_MB,
+    "client.disableDataExport": True,  # its CSV would let a name become a formula
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": "false",
+    "client.toolbarMode": "minimal",
+    "logger.level": "error",
+    "runner.postScriptGC": False,
+    "theme.base": "light",
+    "theme.primaryColor": "#2a6fad",
+    "theme.baseFontSize": 15,
+}
+
+
+def serve(folder: Path, port: int, browser: bool) -> None:
+    """Return at Ctrl-C."""
+    with _listen(port) as listener, Runner(folder) as runner, ThreadPoolExecutor(1) as loader:
+        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+        print(f"The dashboard is at {address}")
+        print(f"Runs are kept in {folder}. Ctrl-C stops it.", flush=True)
+        if browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+        # The pages' libraries load while the browser fetches Streamlit's scripts.
+        load_pages = cache(partial(loader.submit, _pages))
+
+        @contextlib.asynccontextmanager
+        async def lifespan(app: st.App) -> AsyncIterator[None]:
+            load_pages()
+            yield
+
+        def page() -> None:
+            load_pages().result()(runner)
+
+        app = st.App(page, lifespan=lifespan)
+        load_config_options(SETTINGS)
+        # Streamlit would ask the internet for this machine's address, to vet a foreign origin.
+        net_util.get_internal_ip = net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
+        sys.setswitchinterval(2e-4)  # or a busy thread holds up each step of every request
+        with contextlib.suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def _pages() -> Callable[[Runner], None]:
+    from resolvent_dashboard.views.app import show
+
+    _ = rv.BUILT_IN, rv.family_names()  # what the first form lists
+    return show
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(f"port {port} is in use; choose another with --port") from None
+        raise

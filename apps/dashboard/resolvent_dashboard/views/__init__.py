@@ -1,0 +1,1 @@
+"""The pages, and the pieces that they share. They show results and compute none."""

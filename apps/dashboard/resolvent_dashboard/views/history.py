@@ -1,0 +1,97 @@
+"""A page's jobs: choosing one, following it, stopping it."""
+
+import time
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+import streamlit as st
+
+from resolvent_dashboard.jobs import PROGRESS, Files, Job
+from resolvent_dashboard.runner import Runner
+from resolvent_dashboard.tasks import Task, Training
+from resolvent_dashboard.views import markup
+
+_POLL_SECONDS = 1.0
+
+
+def submit(runner: Runner, page: str, title: str, task: Task | None, files: Files) -> None:
+    """Queue a job, and turn to it."""
+    st.query_params["run"] = runner.submit(page, title, task, files).id
+    st.rerun()
+
+
+def label(job: Job) -> str:
+    return f"{datetime.fromtimestamp(job.created):%d %b %H:%M:%S} · {job.title}"
+
+
+def choose(runner: Runner, jobs: Sequence[Job], none: str | None = None) -> Job | None:
+    """The job in the page's address, else the newest. `none` names a last choice without a job."""
+    by_id = {job.id: job for job in reversed(jobs)}
+    labels = {key: label(job) for key, job in by_id.items()} | ({"none": none} if none else {})
+    if not labels:
+        return None
+    wanted = st.query_params.get("run")
+    st.session_state["run"] = wanted if wanted in labels else next(iter(labels))
+
+    def turn() -> None:
+        st.query_params["run"] = st.session_state["run"]
+
+    with st.container(horizontal=True):
+        chosen = st.selectbox(
+            "Run",
+            labels,
+            format_func=labels.__getitem__,
+            key="run",
+            on_change=turn,
+            label_visibility="collapsed",
+        )
+        job = by_id.get(chosen)
+        if job and not job.is_active:
+            if job.task and st.button("Run again"):
+                submit(runner, job.page, job.title, job.task, job.files())
+            with st.popover("Delete", key=f"delete-{job.id}"):
+                if st.button("Delete it, with its files", type="primary", key=f"sure-{job.id}"):
+                    runner.remove(job)
+                    st.rerun()
+    return job
+
+
+def follow(runner: Runner, job: Job, body: Callable[[Job], None] = lambda job: None) -> None:
+    """The job's state, then `body`. While the job is active, both keep themselves up to date."""
+
+    @st.fragment(run_every=_POLL_SECONDS)
+    def live() -> None:
+        now = Job.load(job.folder) if job.folder.exists() else None
+        if now is None or not now.is_active:
+            st.rerun()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(gap="xsmall"):
+                share, text = _progress(runner, now)
+                markup.note(text)
+                st.progress(share)
+            st.button("Stop", key=f"stop-{job.id}", on_click=runner.stop, args=[now])
+        body(now)
+
+    if job.is_active:
+        live()
+        return
+    if job.state == "failed":
+        markup.error(job.message)
+    elif job.state == "stopped":
+        markup.banner("plain", f"Stopped. {job.message or 'Whatever it had finished is kept.'}")
+    body(job)
+
+
+def _progress(runner: Runner, job: Job) -> tuple[float, str]:
+    if job.started is None:
+        ahead = [other for other in runner.jobs() if other.is_active and other.id < job.id]
+        if not ahead:
+            return 0.0, "Starting."
+        share, text = _progress(runner, ahead[0])
+        return share, f"Waiting, since runs take turns, for “{ahead[0].title}”. {text}"
+    seconds, progress = time.time() - job.started, job.read(PROGRESS) or {}
+    share = (
+        seconds / job.task.budget if isinstance(job.task, Training) else progress.get("share", 0)
+    )
+    text = f"Running for {seconds:.0f} s" + (f": {progress['text']}" if progress else "")
+    return min(max(share, 0.0), 1.0), text
