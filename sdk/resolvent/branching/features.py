@@ -47,19 +47,22 @@ def candidate_features(node: "Node") -> Floats:
 def _among_candidates(node: "Node") -> list[Any]:
     """How each candidate shares rows with the others, which must move when it does."""
     by_column, rows_of_lp = node.snapshot.by_column, node.snapshot.first_rows
-    count, height = len(node.columns), by_column.shape[1]
+    height = by_column.shape[1]
     first = by_column.indptr[node.columns]
     lengths = by_column.indptr[node.columns + 1] - first
-    owners = np.repeat(np.arange(count), lengths)
-    entries = np.arange(len(owners)) + (first - lengths.cumsum() + lengths)[owners]
-    rows, coefficients = by_column.indices[entries], by_column.data[entries]
+    starts = lengths.cumsum() - lengths
+    entries = np.arange(lengths.sum()) + (first - starts).repeat(lengths)
+    rows, coefficients = by_column.indices[entries].astype(np.intp), by_column.data[entries]
 
-    weight = abs(coefficients) * node.fractions[owners]
+    weight = abs(coefficients) * node.fractions.repeat(lengths)
     company = np.bincount(rows, minlength=height)[rows]
     share = weight / np.bincount(rows, weight, height)[rows]
-    activity = np.bincount(rows, coefficients * node.values[owners], height)[rows]
-    is_filled = abs(activity - rows_of_lp.upper[rows]) < 1e-6  # by fractional values alone
-    stake = np.bincount(rows, abs(node.snapshot.cost[node.columns])[owners] * share, height)[rows]
-    terms = (company - 1, share, 1 / company, is_filled, is_filled * share, is_filled * (1 - share))
-    terms_by_cost = (is_filled * stake, is_filled * stake * share, is_filled * (company - 1))
-    return [lengths, *(np.bincount(owners, term, count) for term in (*terms, *terms_by_cost))]
+    activity = np.bincount(rows, coefficients * node.values.repeat(lengths), height)
+    is_filled = abs(activity - rows_of_lp.upper) < 1e-6  # by fractional values alone
+    cost = abs(node.snapshot.cost[node.columns]).repeat(lengths)
+    filled, stake = 1.0 * is_filled[rows], np.bincount(rows, cost * share, height)[rows]
+    others, own, staked = company - 1.0, filled * share, filled * stake
+    terms = np.zeros((9, len(rows) + 1))  # one more, for a last candidate that is in no row
+    terms[:3, :-1] = others, share, 1 / company
+    terms[3:, :-1] = filled, own, filled - own, staked, staked * share, filled * others
+    return [lengths, *(np.add.reduceat(terms, starts, axis=1) * (lengths > 0))]
