@@ -63,6 +63,9 @@ class _Move(NamedTuple):
     children: tuple[int, ...] = (UNKNOWN, UNKNOWN)
 
 
+_Known = dict[tuple[int | None, int], _Node]  # by trajectory and place in its game
+
+
 def unrolled_loss(
     network: PlanNetwork, examples: Sequence[Trajectory], rng: np.random.Generator
 ) -> Tensor:
@@ -72,10 +75,11 @@ def unrolled_loss(
     roots = [_Node(e.step.scene, e.step, e.sizes[e.places[0]]) for e in examples]
     roots = _placed(roots, 0, 0, 0)
     loss = _prediction_loss(network, latents, inputs.batch, roots, inputs.chosen)
-    known = {(k, e.places[0]): roots[k] for k, e in enumerate(examples)}
+    known: _Known = {(k, e.places[0]): roots[k] for k, e in enumerate(examples)}
 
     for depth in range(max(len(example.places) for example in examples)):
         moves = [move for k, e in enumerate(examples) if (move := _played(e, k, depth, known))]
+        played = len(moves)
         moves += [move for root in roots for move in _probed(root, rng)] if not depth else []
         if not moves:
             break
@@ -97,16 +101,19 @@ def unrolled_loss(
             if not depth:  # deeper ones would each cost a pass, for a term that matters little
                 imagined = imagined + _inconsistency(network, latent, batch, nodes)
             loss = loss + (surprise + errors @ is_open) / 2 + _IMAGINED * imagined
-            latents = Latent(*(torch.cat(pair) for pair in zip(latents, latent, strict=True)))
-            for move, node in zip(moves, nodes, strict=True):
-                if move.owner is not None:
-                    known[move.owner, move.children[side]] = node
+            ends = (
+                batch.starts[played],
+                sum(len(node.scene.rows) for node in nodes[:played]),
+                played,
+            )
+            parts = zip(latents, latent, ends, strict=True)
+            latents = Latent(*(torch.cat([old, new[:end]]) for old, new, end in parts))
+            for move, node in zip(moves[:played], nodes, strict=False):
+                known[move.owner, move.children[side]] = node
     return loss / len(examples)
 
 
-def _played(
-    example: Trajectory, owner: int, depth: int, known: dict[tuple[int, int], _Node]
-) -> _Move | None:
+def _played(example: Trajectory, owner: int, depth: int, known: _Known) -> _Move | None:
     """None once the subtree has ended, or the game has left the root's scene."""
     if depth >= len(example.places) or (owner, example.places[depth]) not in known:
         return None

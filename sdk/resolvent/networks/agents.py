@@ -39,7 +39,7 @@ class _Round(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.to_rows, self.to_columns = HalfConvolution(width), HalfConvolution(width)
+        self.to_rows, self.to_columns = (HalfConvolution(width, nn.Identity()) for _ in range(2))
 
     def forward(self, columns: Tensor, rows: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         to_rows, to_columns = batch.edges

@@ -4,7 +4,7 @@ A network on every edge would cost forty times as much for each node.
 """
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -86,14 +86,15 @@ class _Product(torch.autograd.Function):
 class HalfConvolution(MessagePassing):
     """Each target sums its neighbours' messages, weighted by the coefficients between them."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, squash: Callable[[Tensor], Tensor] = torch.asinh) -> None:
         super().__init__(aggr="sum")
+        self.squash = squash  # for the sums of very long rows
         self.send = nn.Sequential(nn.Linear(width, width), nn.ReLU())
         self.receive = perceptron(2 * width, width)
 
     def forward(self, source: Tensor, target: Tensor, edges: Tensor, reverse: Tensor) -> Tensor:
         received = self.propagate(edges, x=self.send(source), reverse=reverse)
-        return self.receive(torch.cat([torch.asinh(received), target], dim=1))
+        return self.receive(torch.cat([self.squash(received), target], dim=1))
 
     def message_and_aggregate(self, adj_t: Tensor, x: Tensor, reverse: Tensor) -> Tensor:
         return _Product.apply(adj_t, reverse, x)  # type: ignore[no-untyped-call]
