@@ -12,6 +12,7 @@ from resolvent.policy.policy import Policy
 from resolvent.problem import Problem
 from resolvent.relaxation.bases import StoredBases
 from resolvent.relaxation.root import solve_root
+from resolvent.relaxation.start import LPStart
 
 
 def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
@@ -23,9 +24,13 @@ def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
         bases = StoredBases.by_vote(votes) if votes else bases
     if bases is None:
         raise NothingToLearnError("no relaxation was solved within the budget")
-    # Only the ladder solves a MILP's relaxation itself.
-    conditioner = base.conditioner or (None if problems[0].is_lp else NearestInteger())
-    return replace(base, lp_start=bases, conditioner=conditioner)
+    return with_start(base, bases, workshop)
+
+
+def with_start(base: Policy, start: LPStart, workshop: Workshop) -> Policy:
+    """Only the ladder solves a MILP's relaxation itself, so a MILP's policy gets a conditioner."""
+    conditioner = base.conditioner or (None if workshop.fit[0].is_lp else NearestInteger())
+    return replace(base, lp_start=start, conditioner=conditioner)
 
 
 @dataclass(frozen=True)

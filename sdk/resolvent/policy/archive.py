@@ -29,7 +29,11 @@ PARTS = {
         "nearest": "resolvent.conditioning.conditioner:NearestInteger",
         "network": "resolvent.conditioning.learned:LearnedConditioner",
     },
-    "lp_start": {"bases": "resolvent.relaxation.bases:StoredBases"},
+    "lp_start": {
+        "bases": "resolvent.relaxation.bases:StoredBases",
+        "statuses": "resolvent.relaxation.statuses:PredictedBases",
+        "flow": "resolvent.relaxation.flow:Flow",
+    },
     "brancher": {
         "random": "resolvent.branching.rules:Random",
         "pseudocost": "resolvent.branching.rules:Pseudocost",

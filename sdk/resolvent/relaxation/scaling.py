@@ -18,8 +18,11 @@ class Scaled:
     units: Iterate  # what one scaled unit of each value and dual is in the original
 
     @classmethod
-    def of(cls, problem: Problem) -> Self:
-        """Ruiz's equilibration, then Pock and Chambolle's, then the sizes of bounds and costs."""
+    def of(cls, problem: Problem, balance: float = 1.0) -> Self:
+        """Ruiz's equilibration, then Pock and Chambolle's, then the sizes of bounds and costs.
+
+        The duals' unit is multiplied by `balance`.
+        """
         (m, n), matrix = problem.shape, problem.matrix
         rows, columns = entry_rows(matrix), matrix.indices
         by_row, by_column, entries = np.ones(m), np.ones(n), matrix.data
@@ -30,7 +33,7 @@ class Scaled:
                 factors /= np.sqrt(np.where(sizes > 0, sizes, 1.0))
             entries = matrix.data * by_row[rows] * by_column[columns]
         primal = _usual_size(np.array(limits(problem)) * np.concatenate([1 / by_column, by_row]))
-        dual = _usual_size(problem.cost * by_column)
+        dual = balance * _usual_size(problem.cost * by_column)
         scaled = replace(
             problem,
             cost=problem.cost * by_column / dual,

@@ -1,0 +1,127 @@
+"""`flow-ipm`, `flow-ot` and `flow-admm`: one network and one loop, on three kinds of path."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+from pydantic import Field as Setting
+
+from resolvent.arrays import Floats
+from resolvent.learning.basis import with_start
+from resolvent.learning.descent import Learner, descend, seeded
+from resolvent.learning.paths import KNOTS, Tracer, between
+from resolvent.learning.workshop import NothingToLearnError, Workshop
+from resolvent.modeling.standard import standard_form
+from resolvent.networks.batch import tensor
+from resolvent.networks.field import FieldNetwork
+from resolvent.networks.graph import Tensor, nn
+from resolvent.policy.policy import Policy
+from resolvent.problem import Problem
+from resolvent.relaxation.flow import HOPS, MOST_STEPS, Field, Flow
+from resolvent.relaxation.probe import FEATURES, MOVES, Probe
+from resolvent.relaxation.scaling import Scaled
+
+# Width, blocks and decoder blocks; and the learning rate.
+PRESETS = {"small": ((32, 2, 1), 5e-3), "thesis": ((256, 8, 3), 3e-4)}
+_TRACING_SHARE = 0.25
+_BATCH_NODES = 1200
+_WALKS = 12  # under way at once, so that one step's examples are unlike the last one's
+_REVIEWED = 24
+_LINEAR_LOSS_FROM = 0.3  # optima are not unique, so some targets are out of any network's reach
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    preset: Literal["small", "thesis"] = "small"
+    epochs: int = Setting(100, ge=1)  # training ends here, if the budget has not ended it
+    probe: int = Setting(64, ge=1, le=MOST_STEPS)  # PDHG steps that the network sees at each step
+    steps: int | None = Setting(HOPS, ge=1, le=MOST_STEPS)  # None for the adaptive solver
+    until: float = Setting(1.0, gt=0, le=1)
+    damping: float = Setting(0.4, ge=0.01, le=1)  # of the steps on `flow-ipm`'s paths
+
+
+class _Example(NamedTuple):
+    problem: Problem  # scaled
+    path: Floats  # (KNOTS, variables + rows)
+
+
+class _Walk:
+    """A batch of LPs that follows the field as it is, so that it learns to undo its own drift."""
+
+    def __init__(self, examples: Sequence[_Example], network: FieldNetwork, probe: int) -> None:
+        halves = [np.split(path, [problem.shape[1]], axis=1) for problem, path in examples]
+        self.path = np.hstack([half[side] for side in (0, 1) for half in halves])
+        self.field = Field(network, Probe([example.problem for example in examples], probe))
+        self.state, self.hops = self.path[0].astype(float), 0
+
+    def loss(self, rng: np.random.Generator) -> Tensor:
+        """Of the next hop, which it also takes."""
+        self.hops += 1
+        clock = min(1.0, (self.hops + rng.uniform(-0.5, 1.0)) / HOPS)
+        move, sizes = self.field.in_units(self.state, clock)
+        wanted = (between(self.path, clock * (len(KNOTS) - 1)) - self.state) / sizes
+        self.state = self.state + move.detach().cpu().numpy() * sizes
+        target = tensor(wanted, self.field.device)
+        return nn.functional.smooth_l1_loss(move, target, beta=_LINEAR_LOSS_FROM)
+
+
+def _fit(path: str, workshop: Workshop, base: Policy, deadline: float) -> Policy:
+    options: Options = workshop.options or Options()
+    began, tracer = time.time(), Tracer(path, options.damping)
+    until = began + _TRACING_SHARE * (deadline - began)
+    reviewed = _traced(workshop, tracer, workshop.tune[:_REVIEWED], (3 * began + until) / 4)
+    traced = _traced(workshop, tracer, workshop.fit, until) or reviewed
+    if not traced:
+        raise NothingToLearnError("no relaxation was solved within the budget")
+    balance = _balance(_examples(traced, 1.0))
+    examples, held_out = _examples(traced, balance), _examples(reviewed or traced[:1], balance)
+    count = int(np.clip(_BATCH_NODES // examples[0].path.shape[1] + 1, 1, len(examples)))
+    (shape, rate), rng = PRESETS[options.preset], np.random.default_rng(workshop.terms.seed)
+    sizes, walks = np.array([FEATURES, MOVES, *shape]), dict[int, _Walk]()
+
+    def batch_loss() -> Tensor:
+        k = int(rng.integers(_WALKS))
+        if k not in walks or walks[k].hops == HOPS:
+            batch = [examples[i] for i in rng.choice(len(examples), count, replace=False)]
+            walks[k] = _Walk(batch, network, options.probe)
+        return walks[k].loss(rng)
+
+    def distance() -> float:
+        walk = _Walk(held_out, network, options.probe)
+        return float(abs(walk.field.follow(walk.state, HOPS) - walk.path[-1]).mean())
+
+    with seeded(workshop.terms.seed):
+        network, most = FieldNetwork(*sizes.tolist()), options.epochs * HOPS * len(examples) / count
+        learner = Learner(
+            network, workshop, f"flow-{path}", options, deadline, rate=rate, most_steps=most
+        )
+        weights = descend(learner, batch_loss, "distance to the optimum", distance)
+    settings = (path, options.probe, balance, options.steps or 0, options.until)
+    return with_start(base, Flow(sizes, weights, *map(np.array, settings)), workshop)
+
+
+fit_ipm, fit_ot, fit_admm = (partial(_fit, path) for path in ("ipm", "ot", "admm"))
+
+
+def _traced(
+    workshop: Workshop, tracer: Tracer, problems: Sequence[Problem], deadline: float
+) -> list[tuple[Problem, Floats]]:
+    done = dict(workshop.run("paths", tracer, tracer, problems, deadline))
+    return [(standard_form(problems[k]), done[k]["path"]) for k in sorted(done) if done[k]]
+
+
+def _examples(traced: list[tuple[Problem, Floats]], balance: float) -> list[_Example]:
+    scaled = ((Scaled.of(problem, balance), path) for problem, path in traced)
+    return [_Example(s.problem, path / np.concatenate(s.units, dtype="f4")) for s, path in scaled]
+
+
+def _balance(examples: list[_Example]) -> float:
+    """PDHG is fastest when the values and the duals have as far to go."""
+    ways = (np.split(path[-1], [problem.shape[1]]) for problem, path in examples)
+    values, duals = np.median([[np.linalg.norm(half) for half in way] for way in ways], axis=0)
+    return float(duals / values) if values and duals else 1.0
