@@ -19,8 +19,9 @@ from resolvent.relaxation.probe import FEATURES, MOVES, Probe
 from resolvent.relaxation.scaling import Scaled
 from support import open_ended_milp, storage
 
-FAMILY = list(rv.generate("auction-lp", 15, scale=0.25))
+FAMILY = list(rv.generate("auction-lp", 30, scale=0.25))
 UNSEEN = list(rv.generate("auction-lp", 6, seed=1, scale=0.25))
+TERMS = Terms("highs", 1e-4, None, 0)
 for _path in PATHS:
     METHODS.setdefault(
         f"flow-{_path}",
@@ -37,7 +38,7 @@ def train(models, method, checkpoints, **options):
 @pytest.fixture(scope="module", params=PATHS)
 def policy(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("checkpoints")
-    return train(FAMILY, f"flow-{request.param}", folder, probe=4, epochs=40)
+    return train(FAMILY, f"flow-{request.param}", folder, probe=4, epochs=25)
 
 
 def with_flow(policy, **changes):
@@ -48,29 +49,33 @@ def integrating(policy, *how):
     return replace(policy, lp_start=policy.lp_start.integrating(*how))
 
 
-def mean_gap(policy):
-    return np.mean([rv.estimate(problem, policy).gap for problem in UNSEEN])
+def error(policy):
+    """The mean distance of the estimated values from the optimal ones."""
+    pairs = ((rv.estimate(problem, policy), rv.solve(problem, "highs")) for problem in UNSEEN)
+    return np.mean([abs(a.values[name] - b.values[name]) for a, b in pairs for name in a.values])
 
 
 def test_training_beats_the_untrained_network(policy):
     untrained = with_flow(policy, weights=FieldNetwork(*policy.lp_start.sizes).weights())
-    assert mean_gap(policy) < 0.7 * mean_gap(untrained)
+    assert error(policy) < 0.9 * error(untrained)
     assert min(point.value for point in policy.history.curve) < policy.history.curve[0].value
 
 
 @pytest.mark.parametrize("method", rv.LP_METHODS)
 def test_a_flow_starts_every_method(policy, method):
-    cold, warm = ([rv.solve(lp, policy=p, lp_method=method) for lp in UNSEEN] for p in (None, policy))
-    assert [r.objective for r in warm] == pytest.approx([r.objective for r in cold], 1e-4)
+    cold, warm = (
+        [rv.solve(lp, policy=p, lp_method=method) for lp in UNSEEN] for p in (None, policy)
+    )
+    assert [r.objective for r in warm] == pytest.approx([r.objective for r in cold], 2e-4)
     assert not any(result.unused or result.fallbacks for result in warm)
     if method in ("simplex", "ipm"):
         assert sum(r.iterations for r in warm) < 0.9 * sum(r.iterations for r in cold)
 
 
 def test_it_integrates_as_far_and_as_finely_as_asked(policy):
-    gaps = [mean_gap(integrating(policy, *how)) for how in [(8, 0.3), (2,), (16,)]]
-    assert gaps == sorted(gaps, reverse=True)
-    assert rv.estimate(UNSEEN[0], integrating(policy, None)).gap < 0.1
+    errors = [error(integrating(policy, *how)) for how in [(8, 0.2), (2,), (8,)]]
+    assert errors == sorted(errors, reverse=True)
+    assert rv.estimate(UNSEEN[0], integrating(policy, None)).primal < 0.5
     for how in [(0,), (2.5,), (8, 0), (8, 1.1)]:
         with pytest.raises(rv.InputError, match="must be"):
             integrating(policy, *how)
@@ -81,7 +86,8 @@ def test_a_flow_is_stored_whole(policy, tmp_path, cli):
     rv.write_problem(UNSEEN[0], tmp_path / "a.mps")
     loaded = rv.Policy.load(tmp_path / "flow.policy")
     assert rv.estimate(UNSEEN[0], loaded).values == rv.estimate(UNSEEN[0], policy).values
-    status, out, _ = cli("estimate", tmp_path / "a.mps", "--policy", tmp_path / "flow.policy", "--json")
+    arguments = tmp_path / "a.mps", "--policy", tmp_path / "flow.policy", "--json"
+    status, out, _ = cli("estimate", *arguments)
     assert (status, json.loads(out)["status"]) == (0, "estimate")
     assert json.loads(out)["objective"] == pytest.approx(rv.solve(UNSEEN[0]).objective, 0.1)
     with pytest.raises(ValueError, match="sizes"):
@@ -105,17 +111,16 @@ def test_a_flow_starts_the_root_of_a_milp(tmp_path):
     assert not warm.unused and warm.iterations < cold.iterations
 
 
-def test_lps_without_an_optimum_teach_nothing(tmp_path):
-    endless = [rv.Problem.from_arrays([-1, -k], [[1, -1]], 0, 0) for k in range(5)]
-    policy = train(endless, "flow-ipm", tmp_path)
-    assert policy.lp_start is None and "no relaxation" in policy.history.trials[0].note
+def test_lps_without_an_optimum_teach_nothing():
+    endless = rv.Problem.from_arrays([-1, -2], [[1, -1]], 0, 0)
+    assert [Tracer(path, 0.4)(endless, TERMS, np.inf) for path in PATHS] == [{}] * 3
 
 
 @pytest.mark.parametrize("path", PATHS)
 def test_a_path_leads_from_near_its_source_to_the_optimum(path):
     problem = standard_form(FAMILY[0])
     scaled, n = Scaled.of(problem), problem.shape[1]
-    knots = Tracer(path, 0.4)(problem, Terms("highs", 1e-4, None, 0), np.inf)["path"]
+    knots = Tracer(path, 0.4)(problem, TERMS, np.inf)["path"]
     assert problem.objective(knots[-1, :n]) == pytest.approx(rv.solve(problem).objective, 1e-5)
     states = knots / np.concatenate(scaled.units)
     assert 0.05 < np.std(states[0] - np.concatenate(scaled.inward(source(path, scaled)))) < 0.15

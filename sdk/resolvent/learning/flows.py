@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -18,7 +17,7 @@ from resolvent.learning.workshop import NothingToLearnError, Workshop
 from resolvent.modeling.standard import standard_form
 from resolvent.networks.batch import tensor
 from resolvent.networks.field import FieldNetwork
-from resolvent.networks.graph import Tensor, nn
+from resolvent.networks.graph import Tensor, inference, nn
 from resolvent.policy.policy import Policy
 from resolvent.problem import Problem
 from resolvent.relaxation.flow import HOPS, MOST_STEPS, Field, Flow
@@ -31,6 +30,7 @@ _TRACING_SHARE = 0.25
 _BATCH_NODES = 1200
 _WALKS = 12  # under way at once, so that one step's examples are unlike the last one's
 _REVIEWED = 24
+_METRIC = "distance to the optimum"
 _LINEAR_LOSS_FROM = 0.3  # optima are not unique, so some targets are out of any network's reach
 
 
@@ -100,7 +100,10 @@ def _fit(path: str, workshop: Workshop, base: Policy, deadline: float) -> Policy
         learner = Learner(
             network, workshop, f"flow-{path}", options, deadline, rate=rate, most_steps=most
         )
-        weights = descend(learner, batch_loss, "distance to the optimum", distance)
+        if not learner.steps:  # what training has to beat
+            with inference():
+                learner.review(_METRIC, distance())
+        weights = descend(learner, batch_loss, _METRIC, distance)
     settings = (path, options.probe, balance, options.steps or 0, options.until)
     return with_start(base, Flow(sizes, weights, *map(np.array, settings)), workshop)
 

@@ -13,7 +13,7 @@ from resolvent.arrays import Floats, Ints
 from resolvent.errors import InputError
 from resolvent.networks.batch import tensor
 from resolvent.networks.field import FieldNetwork
-from resolvent.networks.graph import Edges, StoredNetwork, Tensor, inference, torch
+from resolvent.networks.graph import Edges, StoredNetwork, Tensor, inference
 from resolvent.problem import Problem
 from resolvent.relaxation.interior import InteriorPoint
 from resolvent.relaxation.probe import FEATURES, MOVES, Probe
