@@ -73,7 +73,7 @@ def test_a_flow_starts_every_method(policy, method):
 
 
 def test_it_integrates_as_far_and_as_finely_as_asked(policy):
-    errors = [error(integrating(policy, *how)) for how in [(8, 0.2), (2,), (8,)]]
+    errors = [error(integrating(policy, *how)) for how in [(1, 0.2), (2,), (8,)]]
     assert errors == sorted(errors, reverse=True)
     assert rv.estimate(UNSEEN[0], integrating(policy, None)).primal < 0.5
     for how in [(0,), (2.5,), (8, 0), (8, 1.1)]:

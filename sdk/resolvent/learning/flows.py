@@ -62,7 +62,7 @@ class _Walk:
     def loss(self, rng: np.random.Generator) -> Tensor:
         """Of the next hop, which it also takes."""
         self.hops += 1
-        clock = min(1.0, (self.hops + rng.uniform(-0.5, 1.0)) / HOPS)
+        clock = min(1.0, (self.hops + rng.uniform(-0.9, 1.0)) / HOPS)
         move, sizes = self.field.in_units(self.state, clock)
         wanted = (between(self.path, clock * (len(KNOTS) - 1)) - self.state) / sizes
         self.state = self.state + move.detach().cpu().numpy() * sizes

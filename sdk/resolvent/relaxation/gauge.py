@@ -19,7 +19,7 @@ class Reading(NamedTuple):
 
     @property
     def worst(self) -> float:
-        return max(self.primal, self.dual, self.gap)
+        return float(np.max(self[:3]))  # unlike Python's, this keeps a NaN
 
     @property
     def bound(self) -> float:
