@@ -126,6 +126,16 @@ def test_a_good_start_saves_iterations(method):
     assert warm.objective == pytest.approx(cold.objective, 1e-4)
 
 
+def test_a_newton_step_corrects_a_start_that_breaks_its_rows():
+    rng = np.random.default_rng(0)
+    matrix, inside = rng.normal(size=(10, 12)), rng.uniform(5, 9, 12)
+    problem = arrays(rng.random(12), matrix, matrix @ inside, matrix @ inside)
+    result = rv.solve(problem, policy=starting(point=0.5 * inside), lp_method="ipm")
+    before, after = result.residuals[:2]
+    assert (after.iteration, result.fallbacks) == (1, ()) and after.primal < before.primal / 10
+    assert result.objective == pytest.approx(rv.solve(problem).objective, 1e-6)
+
+
 @pytest.mark.parametrize("value", [np.nan, inf, -1e12, -1e200])
 def test_a_useless_start_falls_back_to_the_cold_one(method, value):
     useless = starting(point=np.ones(AUCTION.shape[1]), duals=np.full(AUCTION.shape[0], value))

@@ -1,30 +1,51 @@
-"""`basis`: store the LP basis that most of the models agree on."""
+"""`basis`: a simplex start, predicted status by status where that beats the models' vote."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from resolvent.conditioning.conditioner import NearestInteger
+from resolvent.learning.statuses import Solved, fit_statuses
 from resolvent.learning.store import Arrays
 from resolvent.learning.workshop import NothingToLearnError, Terms, Workshop
+from resolvent.modeling.standard import standard_form
 from resolvent.policy.policy import Policy
 from resolvent.problem import Problem
 from resolvent.relaxation.bases import StoredBases
 from resolvent.relaxation.root import solve_root
 from resolvent.relaxation.start import LPStart
 
+_FIRST_VOTERS = 40
+_LEAST_ALIKE = 16  # models of one shape, below which only the vote is stored
+_TIMED = 16
+_ROUNDS = ((0.3, 0.5), (0.65, 0.9))  # shares of the time, by which solving and fitting end
+
 
 def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
-    """Vote twice. Solves that start from the first vote settle their ties alike."""
-    bases, problems = None, workshop.fit
-    for ballot, until in enumerate(((time.time() + deadline) / 2, deadline)):
-        solved = workshop.run("bases", ("bases", ballot), _Voter(bases), problems, until)
-        votes = [(tuple(v["shape"].tolist()), v["statuses"]) for _, v in solved if v]
-        bases = StoredBases.by_vote(votes) if votes else bases
-    if bases is None:
+    """Each round solves from the last one's start, so that the models settle their ties alike."""
+    began, seconds, problems = time.time(), deadline - time.time(), workshop.fit
+    some = problems[:: len(problems) // _FIRST_VOTERS + 1]
+    solved = _solved(workshop, 0, None, some, began + 0.15 * seconds)
+    votes = start = _vote(solved) if solved else None
+    for number, (solving, fitting) in enumerate(_ROUNDS, 1):
+        solved = _solved(workshop, number, start, problems, began + solving * seconds)
+        if solved:
+            votes = start = _vote(solved)
+            alike = [model for model in solved if model.problem.shape == tuple(votes.shapes[0])]
+            if len(alike) >= _LEAST_ALIKE:
+                until = began + fitting * seconds
+                start = fit_statuses(votes, alike, workshop.terms.seed, until) or votes
+    if votes is None or start is None:
         raise NothingToLearnError("no relaxation was solved within the budget")
-    return with_start(base, bases, workshop)
+    if start is not votes:
+        timed = workshop.run(
+            "timing", "starts", _Timer((votes, start)), workshop.tune[:_TIMED], deadline
+        )
+        if sum(np.log(run["seconds"][0] / run["seconds"][1]) for _, run in timed) < 0:
+            start = votes
+    return with_start(base, start, workshop)
 
 
 def with_start(base: Policy, start: LPStart, workshop: Workshop) -> Policy:
@@ -33,13 +54,39 @@ def with_start(base: Policy, start: LPStart, workshop: Workshop) -> Policy:
     return replace(base, lp_start=start, conditioner=conditioner)
 
 
+def _solved(
+    workshop: Workshop, number: int, start: LPStart | None, problems: Sequence[Problem], end: float
+) -> list[Solved]:
+    done = dict(workshop.run("bases", ("bases", number), _Labeller(start), problems, end))
+    return [Solved(standard_form(problems[k]), **done[k]) for k in sorted(done) if done[k]]
+
+
+def _vote(solved: list[Solved]) -> StoredBases:
+    return StoredBases.by_vote((model.problem.shape, model.statuses) for model in solved)
+
+
 @dataclass(frozen=True)
-class _Voter:
-    start: StoredBases | None
+class _Labeller:
+    start: LPStart | None
 
     def __call__(self, problem: Problem, terms: Terms, deadline: float) -> Arrays | None:
         record = terms.record(problem, terms.seconds(deadline))
         lp, root = solve_root(record, self.start)
         if root is None:
             return None if record.must_stop() else {}
-        return {"shape": np.array(root.problem.shape), "statuses": lp.statuses(root)}
+        return {"statuses": lp.statuses(root), "point": root.point}
+
+
+@dataclass(frozen=True)
+class _Timer:
+    starts: tuple[LPStart, ...]
+
+    def __call__(self, problem: Problem, terms: Terms, deadline: float) -> Arrays | None:
+        seconds = np.zeros(len(self.starts))
+        for k in np.roll(range(len(seconds)), int(problem.fingerprint[0], 16)).tolist():
+            record, began = terms.record(problem, terms.seconds(deadline)), time.process_time()
+            solve_root(record, self.starts[k])
+            seconds[k] = max(time.process_time() - began, 1e-6)
+            if record.must_stop():
+                return None
+        return {"seconds": seconds}

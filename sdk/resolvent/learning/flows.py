@@ -38,11 +38,11 @@ class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     preset: Literal["small", "thesis"] = "small"
-    epochs: int = Setting(100, ge=1)  # training ends here, if the budget has not ended it
-    probe: int = Setting(64, ge=1, le=MOST_STEPS)  # PDHG steps that the network sees at each step
-    steps: int | None = Setting(HOPS, ge=1, le=MOST_STEPS)  # None for the adaptive solver
-    until: float = Setting(1.0, gt=0, le=1)
-    damping: float = Setting(0.4, ge=0.01, le=1)  # of the steps on `flow-ipm`'s paths
+    epochs: int = Setting(default=100, ge=1)  # unless the budget ends first
+    probe: int = Setting(default=64, ge=1, le=MOST_STEPS)  # PDHG steps for each look
+    steps: int | None = Setting(default=HOPS, ge=1, le=MOST_STEPS)  # None: adaptively
+    until: float = Setting(default=1.0, gt=0, le=1)
+    damping: float = Setting(default=0.4, ge=0.01, le=1)  # on `flow-ipm` paths
 
 
 class _Example(NamedTuple):

@@ -13,7 +13,7 @@ class FieldNetwork(Network):
 
     def __init__(self, features: int, moves: int, width: int, blocks: int, decoders: int) -> None:
         super().__init__()
-        self.moves = moves
+        self.moves, self.width = moves, width
         # One scale and one shift for each side of each block and decoder.
         self.clock = _two_layers(2 * _FREQUENCIES, width, 4 * (blocks + decoders) * width)
         self.encoders = nn.ModuleList(_two_layers(features, width, width) for _ in range(2))
@@ -28,14 +28,13 @@ class FieldNetwork(Network):
     def forward(self, features: Tensor, edges: Edges, time: float) -> Tensor:
         """`features` has the variables first, then the rows."""
         angles = time * 2.0 ** torch.arange(_FREQUENCIES, device=features.device)
-        width = self.heads[0].in_features
-        films = iter(self.clock(torch.cat([angles.sin(), angles.cos()])).view(-1, 2, width))
+        films = iter(self.clock(torch.cat([angles.sin(), angles.cos()])).view(-1, 2, self.width))
 
         def timed(nodes: Tensor) -> Tensor:
             scale, shift = next(films)
-            return nn.functional.layer_norm(nodes, (width,), 1 + scale, shift)
+            return nn.functional.layer_norm(nodes, [self.width], 1 + scale, shift)
 
-        sides = features.split(list(edges.to_columns.shape))
+        sides = torch.split(features, list(edges.to_columns.shape))
         nodes = [encode(side) for encode, side in zip(self.encoders, sides, strict=True)]
         peaks, share = list(nodes), (len(self.convolutions) / 2) ** -0.5
         for k, convolve in enumerate(self.convolutions):

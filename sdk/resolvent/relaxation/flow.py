@@ -62,10 +62,13 @@ class Field:
         return move.cpu().numpy() * sizes
 
     def follow(self, state: Floats, steps: int, end: float = 1.0) -> Floats:
-        """Euler steps along chords of the path or, for no steps, Dormand and Prince's method."""
+        """Euler steps along chords of the path or, for no steps, Dormand and Prince's method.
+
+        `steps` would cover the whole path, so an earlier end takes fewer.
+        """
         if steps:
-            for clock in np.linspace(0.0, end, steps + 1)[1:].tolist():
-                state = state + self.move(state, clock)
+            for k in range(1, math.ceil(end * steps) + 1):
+                state = state + self.move(state, min(k / steps, end))
             return state
 
         def velocity(clock: float, state: Floats) -> Floats:
@@ -100,7 +103,7 @@ class Flow(StoredNetwork):
             raise ValueError("the flow's path or steps are out of range")
 
     def integrating(self, steps: int | None = HOPS, until: float = 1.0) -> Self:
-        """The same flow, followed in this many steps (None: adaptively) for this share of it."""
+        """The same flow, in this many steps (None: adaptively), cut off at a share of its path."""
         if steps is not None and not (isinstance(steps, Integral) and 1 <= steps <= MOST_STEPS):
             raise InputError(f"steps must be None or a whole number from 1 to {MOST_STEPS}")
         if not (isinstance(until, Real) and 0 < float(until) <= 1):

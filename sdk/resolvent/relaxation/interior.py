@@ -11,8 +11,7 @@ from resolvent.relaxation.scaling import Scaled
 from resolvent.relaxation.start import Iterate, limits
 
 _TO_BOUNDARY = 0.9995
-_CENTRING = 0.1
-_FAR = 0.5  # a root-mean-square violation, in scaled units
+_CENTRING = 0.3
 _LEAST_PRODUCT = 1e-12
 
 
@@ -76,19 +75,16 @@ class InteriorPoint:
         values = np.concatenate([point, self._scaled.problem.matrix @ point])[self._moving]
         slacks = self._bounds @ values - self._floors
         prices = np.maximum(self._bounds @ (self._cost - self._matrix_t @ duals), 0.0)
-        error = self._scaled.error(start) / np.sqrt(len(values))
-        return _centred(values, duals, slacks - prices, max(_CENTRING * error, _LEAST_PRODUCT))
+        product = max(_CENTRING * self._scaled.error(start), _LEAST_PRODUCT)
+        differences = slacks - prices  # these stay as they are
+        larger = (abs(differences) + np.sqrt(differences**2 + 4 * product)) / 2
+        slacks = np.where(differences > 0, larger, product / larger)
+        return State(values, duals, slacks, product / slacks)
 
-    def is_far_from_feasible(self, state: State) -> bool:
-        broken = self._bounds @ state.values - self._floors - state.slacks
-        missed = self._sides - self._matrix @ state.values
-        return bool(broken @ broken + missed @ missed > _FAR**2 * len(state.values))
-
-    def corrected(self, state: State) -> State:
-        """One full Newton step onto the rows, at the same products, and inside again."""
-        product = state.mean_product
-        whole = state.moved(self._direction(state, self._factorise(state), product), 1.0, 1.0)
-        return _centred(whole.values, whole.duals, whole.slacks - whole.prices, product)
+    def corrected(self, state: State) -> Iterate:
+        """One whole Newton step, which lands on the rows but may cross bounds."""
+        direction = self._direction(state, self._factorise(state), 0.0)
+        return self.iterate(state.moved(direction, 1.0, 1.0))
 
     def step(self, state: State, damping: float = 1.0) -> State:
         solve, product = self._factorise(state), state.mean_product
@@ -121,13 +117,6 @@ def shifted(state: State) -> State:
     if half:
         slacks, prices = slacks + half / prices.sum(), prices + half / slacks.sum()
     return state._replace(slacks=slacks, prices=prices)
-
-
-def _centred(values: Floats, duals: Floats, differences: Floats, product: float) -> State:
-    """The positive slacks and prices with these differences and this product."""
-    larger = (abs(differences) + np.sqrt(differences**2 + 4 * product)) / 2
-    slacks = np.where(differences > 0, larger, product / larger)
-    return State(values, duals, slacks, product / slacks)
 
 
 def _lengths(state: State, direction: State, share: float = 1.0) -> tuple[float, float]:

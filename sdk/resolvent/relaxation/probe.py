@@ -63,8 +63,9 @@ class Probe:
         features = np.array([*moves, move * self._length / 4, *margins, state], "f4")
         features[:-1] /= sizes
         features[MOVES:] = np.arcsinh(features[MOVES:].clip(-1e4, 1e4)) / 2
-        everything = [features, [np.log10(sizes) / 2 + 1], self._static]
-        return Sight(np.concatenate(everything, dtype="f4").T, sizes)
+        return Sight(
+            np.vstack([features, np.log10(sizes) / 2 + 1, self._static], dtype="f4").T, sizes
+        )
 
     def _step(self, state: Floats) -> tuple[Floats, tuple[Floats, Floats]]:
         """The next state, and the same before its projections."""

@@ -13,6 +13,8 @@ from resolvent.relaxation.scaling import Scaled
 from resolvent.relaxation.start import AT_LOWER, AT_UPPER, Iterate, LPStart, origin
 from resolvent.search.record import Record
 
+_WORST_ERROR = 2.0  # over a cold start's; even an optimal point has some, if it comes without duals
+
 
 def relax(model: Model) -> Problem:
     """The model's LP relaxation. A semi-continuous variable's range then reaches to zero."""
@@ -62,7 +64,7 @@ def predict_start(
         if iterate.is_finite:
             scaled, iterate = Scaled.of(problem), Gauge(problem).clipped(iterate)
             with np.errstate(all="ignore"):
-                if scaled.error(iterate) <= scaled.error(origin(problem)):
+                if scaled.error(iterate) <= _WORST_ERROR * scaled.error(origin(problem)):
                     return (scaled.basis_near(iterate), None) if as_basis else (None, iterate)
         record.fallbacks.append("cold")
     record.unused.append("lp_start")

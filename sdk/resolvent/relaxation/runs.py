@@ -20,6 +20,7 @@ CAPS = {"ipm": 150, "admm": 20_000, "pdlp": 200_000}
 IPM_TOLERANCE = 1e-8
 _TIGHTEST = 1e-9  # of ADMM and PDLP, which otherwise take the gap as their tolerance
 _PRODUCTS = (1e-24, 1e12)  # beyond these, over the first one, the method has stalled or diverged
+_CORRECTED_FROM = 0.25  # a scaled error below which the correction costs more than it saves
 _ADMM_STRIDE = 50  # OSQP adapts its step this often, counted from the start of each call
 
 
@@ -30,19 +31,21 @@ class Step(NamedTuple):
 
 
 def ipm(record: Record, start: Iterate | None) -> Iterator[Step]:
-    method, gauge = InteriorPoint(Scaled.of(record.problem)), Gauge(record.problem)
+    """The Newton correction of a poor start counts as an iteration, since it costs as much."""
+    scaled, gauge, spent = Scaled.of(record.problem), Gauge(record.problem), 0
+    method = InteriorPoint(scaled)
+    if start is not None and scaled.error(start) > _CORRECTED_FROM:
+        yield Step(0, start)
+        corrected = gauge.clipped(method.corrected(method.warm_start(start)))
+        start, spent = min(start, corrected, key=scaled.error), 1
     state = method.cold_start() if start is None else method.warm_start(start)
-    first, needs_correction = max(state.mean_product, 1.0), start is not None
-    for count in range(CAPS["ipm"] + 1):
+    first = max(state.mean_product, 1.0)
+    for count in range(spent, CAPS["ipm"] + 1):
         iterate = method.iterate(state)
         yield Step(count, iterate, gauge.read(iterate).worst <= IPM_TOLERANCE)
-        if count and not _PRODUCTS[0] < state.mean_product / first < _PRODUCTS[1]:
+        if count > spent and not _PRODUCTS[0] < state.mean_product / first < _PRODUCTS[1]:
             return
-        if needs_correction and method.is_far_from_feasible(state):
-            state = method.corrected(state)
-        else:
-            state = method.step(state)
-        needs_correction = False
+        state = method.step(state)
 
 
 def admm(record: Record, start: Iterate | None, strides: Iterable[int] = ()) -> Iterator[Step]:

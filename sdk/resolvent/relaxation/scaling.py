@@ -53,9 +53,9 @@ class Scaled:
         return Iterate(iterate.point * self.units.point, iterate.duals * self.units.duals)
 
     def error(self, iterate: Iterate) -> float:
-        """How far a projected gradient step moves the iterate. Only an optimum stays in place."""
+        """The root mean square of a projected gradient step, which is zero only at an optimum."""
         (value, slope), (lower, upper) = self._values_and_slopes(iterate), limits(self.problem)
-        return float(np.linalg.norm(value - np.clip(value - slope, lower, upper)))
+        return float(np.sqrt(np.mean((value - np.clip(value - slope, lower, upper)) ** 2)))
 
     def basis_near(self, iterate: Iterate) -> Ints:
         """Basic is what lies far from its bounds and has a small reduced cost."""
