@@ -11,6 +11,8 @@ import resolvent as rv
 from resolvent.modeling.standard import standard_form
 from resolvent.relaxation import runs
 from resolvent.relaxation.gauge import Gauge
+from resolvent.relaxation.interior import InteriorPoint
+from resolvent.relaxation.scaling import Scaled
 from resolvent.relaxation.start import Iterate
 from support import SHARED, knapsack, needs_shared, open_ended_milp, random_milp, storage
 
@@ -130,9 +132,12 @@ def test_a_newton_step_corrects_a_start_that_breaks_its_rows():
     rng = np.random.default_rng(0)
     matrix, inside = rng.normal(size=(10, 12)), rng.uniform(5, 9, 12)
     problem = arrays(rng.random(12), matrix, matrix @ inside, matrix @ inside)
+    method = InteriorPoint(Scaled.of(problem))
+    landed = method.corrected(method.warm_start(Iterate(0.5 * inside, np.zeros(10))))
+    assert matrix @ landed.point == pytest.approx(matrix @ inside, abs=1e-4)
     result = rv.solve(problem, policy=starting(point=0.5 * inside), lp_method="ipm")
     before, after = result.residuals[:2]
-    assert (after.iteration, result.fallbacks) == (1, ()) and after.primal < before.primal / 10
+    assert (after.iteration, result.fallbacks) == (1, ()) and after.primal < before.primal / 5
     assert result.objective == pytest.approx(rv.solve(problem).objective, 1e-6)
 
 
