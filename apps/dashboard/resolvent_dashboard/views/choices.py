@@ -14,7 +14,7 @@ from resolvent_dashboard.views.uploads import upload
 from resolvent_dashboard.views.verdict import solver_name
 
 POLICIES_PAGE = "policies"
-GAPS = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 0.0)
+_GAPS = (1e-2, 5e-3, 1e-3, 1e-4, 1e-5, 1e-6, 0.0)
 _SOURCES = {HYDRO_CASES: "Built-in hydro cases", FILES: "My own MPS or LP files"}
 
 
@@ -49,11 +49,19 @@ def solver(page: str) -> str:
 
 
 def gap(page: str) -> float:
-    return st.selectbox("Gap", GAPS, 2, lambda gap: f"{100 * gap:g}%", **kept(page, "gap"))
+    return st.selectbox("Gap", _GAPS, 3, lambda gap: f"{100 * gap:g}%", **kept(page, "gap"))
 
 
-def seconds(page: str, label: str, usual: int) -> int:
-    return st.number_input(label, 1, 7 * 86_400, usual, 10, **kept(page, "seconds"))
+def seconds(page: str, label: str, usual: float) -> int:
+    return st.number_input(label, 1, 7 * 86_400, int(usual), 10, **kept(page, "seconds"))
+
+
+def gap_and_limit(page: str, usual_limit: float) -> tuple[float, int]:
+    left, right = st.columns(2)
+    with left:
+        chosen = gap(page)
+    with right:
+        return chosen, seconds(page, "Limit per solve (s)", usual_limit)
 
 
 def policy_file(job: Job) -> Path | None:

@@ -42,11 +42,7 @@ def _form(runner: Runner) -> None:
     solvers = st.multiselect(
         "Solvers", list(rv.SOLVERS), _USUAL.solvers, solver_name, **choices.kept(PAGE, "solvers")
     )
-    left, right = st.columns(2)
-    with left:
-        gap = choices.gap(PAGE)
-    with right:
-        limit = choices.seconds(PAGE, "Limit per solve (s)", int(_USUAL.time_limit))
+    gap, limit = choices.gap_and_limit(PAGE, _USUAL.time_limit)
     if st.button("Run the comparison", type="primary", width="stretch"):
         with markup.refusals():
             if not (instances.count and policies and solvers):

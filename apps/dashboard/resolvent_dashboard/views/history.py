@@ -8,7 +8,7 @@ import streamlit as st
 
 from resolvent_dashboard.jobs import PROGRESS, Files, Job
 from resolvent_dashboard.runner import Runner
-from resolvent_dashboard.tasks import Task, Training
+from resolvent_dashboard.tasks import Scheduling, Task, Training
 from resolvent_dashboard.views import markup
 
 _POLL_SECONDS = 1.0
@@ -90,8 +90,9 @@ def _progress(runner: Runner, job: Job) -> tuple[float, str]:
         share, text = _progress(runner, ahead[0])
         return share, f"Waiting, since runs take turns, for “{ahead[0].title}”. {text}"
     seconds, progress = time.time() - job.started, job.read(PROGRESS) or {}
-    share = (
-        seconds / job.task.budget if isinstance(job.task, Training) else progress.get("share", 0)
-    )
-    text = f"Running for {seconds:.0f} s" + (f": {progress['text']}" if progress else "")
+    text, share = f"Running for {seconds:.0f} s", progress.get("share", 0.0)
+    if isinstance(job.task, Training | Scheduling):
+        most = job.task.budget if isinstance(job.task, Training) else job.task.time_limit
+        text, share = f"{text} of at most {most:g}", seconds / most
+    text += f": {progress['text']}" if progress else ""
     return min(max(share, 0.0), 1.0), text

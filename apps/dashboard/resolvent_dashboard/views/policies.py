@@ -55,7 +55,7 @@ def _form(runner: Runner) -> None:
         )
         solver = choices.solver(PAGE)
     with right:
-        budget = choices.seconds(PAGE, "Budget (s)", int(_USUAL.budget))
+        budget = choices.seconds(PAGE, "Budget (s)", _USUAL.budget)
         gap = choices.gap(PAGE)
     library = choices.Library(runner, [])
     base = st.selectbox(

@@ -58,6 +58,7 @@ def _form(runner: Runner) -> None:
         options["price_options"] = reading.reader_options("prices")
         options["inflow_options"] = reading.reader_options("inflows")
     options |= _horizon()
+    options["gap"], options["time_limit"] = choices.gap_and_limit(PAGE, _USUAL.time_limit)
     with st.expander("Volumes and targets"):
         options["edits"] = _edits(valley) if valley else {}
     with st.expander("State, outages and water values"):
@@ -69,8 +70,7 @@ def _form(runner: Runner) -> None:
         library = choices.Library(runner, [DEFAULT, NO_LEARNING])
         usual = library.names.index(SHIPPED)
         policy = st.selectbox("Policy", library.names, usual, **choices.kept(PAGE, "policy"))
-        options["solver"], options["gap"] = choices.solver(PAGE), choices.gap(PAGE)
-        options["time_limit"] = choices.seconds(PAGE, "Time limit (s)", int(_USUAL.time_limit))
+        options["solver"] = choices.solver(PAGE)
 
     if st.button("Solve", type="primary", width="stretch"):
         with markup.refusals():

@@ -51,7 +51,7 @@ def _form(runner: Runner) -> None:
         "LP method", rv.LP_METHODS, format_func=_name, **choices.kept(PAGE, "method")
     )
     with right:
-        limit = choices.seconds(PAGE, "Limit per solve (s)", int(_USUAL.time_limit))
+        limit = choices.seconds(PAGE, "Limit per solve (s)", _USUAL.time_limit)
     st.caption(
         "A MILP stands for its LP relaxation. “shipped” holds simplex bases for the hydro cases. "
         "The other methods start from a point, which a flow policy predicts."
