@@ -140,4 +140,6 @@ def _difference(summary: Summary, default: Summary) -> markup.Card:
     if default["objective"] is not None:
         lines.insert(0, f"objective: EUR {summary['objective'] - default['objective']:+z,.0f}")
     name = f"{summary['policy']} against the default"
+    if {summary["stop_reason"], default["stop_reason"]} != {rv.StopReason.PROVEN}:
+        return markup.Card(name, "no speed-up to give", [*lines[:-1], "a solve ended unproven"])
     return markup.Card(name, change(speed_up), lines, "good" if speed_up >= 1 else "bad")

@@ -33,7 +33,9 @@ def reader_options(series: str) -> dict[str, Any]:
             with columns[k % 2]:
                 label, key = f"`{name}`", kept(series, name)
                 if choices := _CHOSEN.get(name):
-                    given[name] = st.selectbox(label, choices, None, choices.__getitem__, **key)
+                    given[name] = st.selectbox(
+                        label, choices, None, choices.__getitem__, placeholder="", **key
+                    )
                 else:
                     given[name] = st.text_input(label, help=_TYPED[name], **key).strip() or None
     given["no_data"] = given["no_data"] and given["no_data"].split()

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from resolvent_hydro.plan import Plan
 
 _WIDTH, _HEIGHT = 1.8, 0.74  # of a reservoir's box, in inches, as is everything here
-_ACROSS, _DOWN = 2.3, 1.05  # from one box to the next
+_ACROSS, _DOWN = 2.35, 1.15  # from one box to the next
 _PAGE = 12.2
 _LONGEST_ROW = 6  # a longer river runs down the page
 
@@ -125,4 +125,6 @@ def _draw_route(axes: Axes, kind: str, source: Rectangle, target: Rectangle, del
     axes.add_patch(arrow)
     if delay:
         x, y = (start + end + bend * np.array([-span[1], span[0]])) / 2
-        axes.text(x, y - 0.04, f"{delay:g} h", ha="center", va="bottom", size=8, color=INK)
+        above: dict[str, Any] = {"x": x, "y": y - 0.04, "ha": "center", "va": "bottom"}
+        beside: dict[str, Any] = {"x": x - 0.08, "y": y, "ha": "right", "va": "center"}
+        axes.text(s=f"{delay:g} h", size=8, color=INK, **(above if span[0] else beside))
