@@ -109,6 +109,9 @@ def test_a_policy_is_trained_and_then_compared_on_uploaded_models(page, tmp_path
     select(page, "Instances", "My own MPS or LP files")
     upload(page, "Models", *paths[5:])
     select(page, "Policies", "my-policy")
+    turn_to(page, "Policies", "Train a policy")  # which loses neither files nor choices
+    turn_to(page, "Compare", "New comparison")
+    expect(page.get_by_text("Still using store_5.mps and 1 more.")).to_be_visible()
     click(page, "Run the comparison")
     page.wait_for_url(re.compile("run="))
     page.reload()  # which loses nothing

@@ -40,6 +40,14 @@ def test_the_panels_show_the_plan():
     assert labels == ["power (MW)", "price (EUR/MWh)", "lake\n(hm³)"]
 
 
+def test_a_long_plan_shows_daily_means():
+    river = valley(lake(units=[]))
+    plan = hydro.schedule(river, *series(river, np.arange(24 * 50)), days=50)
+    price = hydro.plot_plan(plan, ["power"]).axes[1].lines[0]
+    assert list(price.get_ydata()[:2]) == [11.5, 35.5]
+    assert hours(price.get_xdata()[:2], plan) == [0, 24]
+
+
 def test_days_begin_at_local_midnight_across_a_clock_change():
     river = valley()
     plan = hydro.schedule(river, *series(river, [1] * 169, start="2025-10-23"))

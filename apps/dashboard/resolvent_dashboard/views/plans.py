@@ -112,7 +112,7 @@ def _beside_the_default(runner: Runner, job: Job, summary: Summary) -> None:
     if default:
         colours = rv.plots.colours([summary["policy"], DEFAULT])
         cards = [_card(own, colours[own["policy"]]) for own in (default, summary)]
-        markup.cards([*cards, _difference(summary, default)])
+        markup.cards([*cards, _difference(summary, default, job.task.gap)])
     elif baseline:
         history.follow(runner, baseline)
 
@@ -134,12 +134,18 @@ def _card(summary: Summary, colour: str) -> markup.Card:
     return markup.Card(name, f"{figure(summary['seconds'])} s", lines, colour=colour)
 
 
-def _difference(summary: Summary, default: Summary) -> markup.Card:
+def _is_proven(summary: Summary, gap: float) -> bool:
+    """With varying heads a plan is only feasible, but each solve behind it has its proof."""
+    widest = summary.get("widest_gap")
+    return summary["status"] == rv.Status.OPTIMAL or (widest is not None and widest <= gap)
+
+
+def _difference(summary: Summary, default: Summary, gap: float) -> markup.Card:
     speed_up = default["seconds"] / summary["seconds"]
     lines = ["one run each, building the model included"]
     if default["objective"] is not None:
         lines.insert(0, f"objective: EUR {summary['objective'] - default['objective']:+z,.0f}")
     name = f"{summary['policy']} against the default"
-    if {summary["stop_reason"], default["stop_reason"]} != {rv.StopReason.PROVEN}:
+    if not (_is_proven(summary, gap) and _is_proven(default, gap)):
         return markup.Card(name, "no speed-up to give", [*lines[:-1], "a solve ended unproven"])
     return markup.Card(name, change(speed_up), lines, "good" if speed_up >= 1 else "bad")

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -16,8 +16,23 @@ Content = TypeVar("Content")
 
 
 def upload(label: str, key: str, many: bool = False) -> list[File]:
-    """Any name is let through, so that a wrong file gets the reader's own message."""
-    given = st.file_uploader(label, accept_multiple_files=many, key=key)
+    """The files stay while the user is on other pages, though Streamlit empties its uploader."""
+    kept = f"{key}-kept"
+
+    def keep() -> None:
+        st.session_state[kept] = _files(st.session_state[key])
+
+    # Any name is let through, so that a wrong file gets the reader's own message.
+    given = st.file_uploader(label, accept_multiple_files=many, key=key, on_change=keep)
+    files: list[File] = st.session_state.get(kept, [])
+    if files and not given:
+        more = f" and {len(files) - 1} more" if len(files) > 1 else ""
+        markup.note(f"Still using {files[0].name}{more}.")
+        st.button("Remove", f"{key}-remove", on_click=st.session_state.pop, args=[kept])
+    return files
+
+
+def _files(given: Any) -> list[File]:
     listed = given if isinstance(given, list) else [given] if given else []
     return sorted(File(file.name, file.getvalue()) for file in listed)
 
@@ -34,7 +49,7 @@ def read(file: File, reader: Callable[[Path], Content]) -> Content:
 def open_stored(runner: Runner, page: str, label: str, reader: Callable[[Path], object]) -> None:
     """A file that `reader` accepts joins the page's history."""
     opened = st.session_state.setdefault(f"{page}-opened", 0)  # a new key empties the uploader
-    for file in upload(label, f"{page}-stored-{opened}"):
+    for file in _files(st.file_uploader(label, key=f"{page}-stored-{opened}")):
         with markup.refusals():
             read(file, reader)
             st.session_state[f"{page}-opened"] += 1

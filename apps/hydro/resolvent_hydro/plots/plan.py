@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from resolvent_hydro.plan import Plan
 
 PANELS = ("power", "units", "fullness", "volumes", "spill")
+_MOST_DAYS_IN_STEPS = 45
 _MOST_VECTOR_STEPS = 1500  # beyond it, an SVG or a PDF holds its areas as pixels
 
 
@@ -67,18 +68,30 @@ class _Painter:
         self.edges = dates.date2num(instants.tz_convert(None).to_numpy())  # type: ignore[no-untyped-call]
 
     def power(self, axes: Axes) -> None:
-        """Generation stacks upward, and pumping downward."""
-        self._stack(axes, self.plan.plant_power)
-        if (pumps := self.plan.plant_pump_power).any():
-            self._stack(axes, -pumps)
+        """Generation stacks upward, and pumping downward. A long plan shows daily means."""
+        is_long = self.edges[-1] - self.edges[0] > _MOST_DAYS_IN_STEPS
+        periods = self.case.times.date if is_long else np.arange(len(self.case.times))
+        _, firsts, counts = np.unique(periods, return_index=True, return_counts=True)
+        edges = np.r_[self.edges[firsts], self.edges[-1]]
+
+        def means(values: Floats) -> Floats:
+            """With time last, and the last value held until the end."""
+            own = np.add.reduceat(values, firsts).T / counts
+            return np.concatenate([own, own[..., -1:]], axis=-1)
+
+        colours = list(self.colours.values())
+        for by_plant in (self.plan.plant_power, -self.plan.plant_pump_power):
+            if by_plant.any():
+                axes.stackplot(edges, means(by_plant), colors=colours, step="post", linewidth=0)
         price = axes.twinx()
-        self._steps(price, self.case.price, INK)
+        price.step(edges, means(self.case.price), where="post", color=INK, linewidth=1.1)
         price.set_frame_on(False)
         price.tick_params(length=0, labelsize=9)
         price.set_ylabel("price (EUR/MWh)")
         axes.set_ylabel("power (MW)")
         earned = f"EUR {self.plan.revenue:,.0f} ({self.plan.result.status})"
-        set_title(axes, f"Power and price. {shortened(self.case.valley.name)}: {earned}")
+        what = "Power and price" + (", as daily means" if is_long else "")
+        set_title(axes, f"{what}. {shortened(self.case.valley.name)}: {earned}")
 
     def units(self, axes: Axes) -> None:
         """A bar while a unit runs, hatched while it pumps."""
@@ -137,10 +150,6 @@ class _Painter:
     def _levels(self, k: int) -> Floats:
         first = self.case.state.volume_hm3[self.lakes[k].name]
         return np.r_[first, self.data["volume"].values[:, k]]
-
-    def _stack(self, axes: Axes, by_plant: Floats) -> None:
-        held, colours = np.vstack([by_plant, by_plant[-1:]]).T, list(self.colours.values())
-        axes.stackplot(self.edges, held, colors=colours, step="post", linewidth=0)
 
     def _steps(
         self, axes: Axes, values: Floats, colour: str, line: str = "-", width: float = 1.1

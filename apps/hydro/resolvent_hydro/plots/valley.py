@@ -1,5 +1,6 @@
 """A valley as a diagram."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -66,14 +67,17 @@ def _places(valley: Valley) -> dict[str, Place]:
         length[lake.name] = 1 + max(
             (length[above.name] for above in upstream[lake.name]), default=0
         )
-    longest, lane, cells = max(length.values()), 0, {}
-    waiting = [(lake.name, longest - 1) for lake in valley.reservoirs[::-1] if not lake.downstream]
+    longest, taken, cells = max(length.values()), Counter[int](), {}
+    waiting = [
+        (lake.name, longest - 1, 0) for lake in valley.reservoirs[::-1] if not lake.downstream
+    ]
     while waiting:
-        name, step = waiting.pop()
+        name, step, lane = waiting.pop()
+        lane = max(lane, taken[step])
+        taken[step] = lane + 1
         cells[name] = (step, lane) if longest <= _LONGEST_ROW else (lane, step)
         above = sorted((lake.name for lake in upstream[name]), key=length.__getitem__)
-        waiting += [(branch, step - 1) for branch in above]
-        lane += not above
+        waiting += [(branch, step - 1, lane) for branch in above]
     return {name: (column * _ACROSS, row * _DOWN) for name, (column, row) in cells.items()}
 
 
