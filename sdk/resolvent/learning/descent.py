@@ -79,7 +79,7 @@ class Learner:
     def review(self, metric: str, value: float, weights: Floats | None = None) -> None:
         """Take in a held-out measure of `weights`, by default the present ones. Less is better."""
         if math.isfinite(value):
-            if all(value < earlier for *_, earlier in self._curve):
+            if all(value <= earlier for *_, earlier in self._curve):
                 self.best_weights = self.network.weights() if weights is None else weights
             self._curve.append((time.time() - self._began, self.steps, value))
             self._checkpoint(metric)

@@ -9,11 +9,13 @@ import numpy as np
 from pydantic import Field
 
 from resolvent.branching.agents import QAgent
+from resolvent.branching.effort import Branching
 from resolvent.branching.lookahead import inputs_of
 from resolvent.branching.node import Node
 from resolvent.branching.scene import Scene, scene_of
+from resolvent.learning.actors import Actor
 from resolvent.learning.experience import Game, Step, depth_first, level_by_level
-from resolvent.learning.reinforcement import Actor, AgentOptions, reinforce
+from resolvent.learning.reinforcement import AgentOptions, reinforce
 from resolvent.learning.replay import Replay
 from resolvent.learning.workshop import Workshop
 from resolvent.networks import histogram
@@ -38,7 +40,7 @@ def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
     def algorithm(network: QNetwork) -> QLearning:
         return QLearning(network, workshop.options, workshop.terms.seed)
 
-    return reinforce(workshop, base, deadline, "dqn", QAgent, algorithm)
+    return reinforce(workshop, base, deadline, "dqn", QAgent, algorithm, Branching())
 
 
 class Transition(NamedTuple):

@@ -7,11 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from resolvent.branching.agents import PlanningAgent
+from resolvent.branching.effort import Branching
 from resolvent.branching.node import Node
 from resolvent.branching.rules import Brancher
 from resolvent.branching.scene import scene_of
+from resolvent.learning.actors import Actor
 from resolvent.learning.experience import Game, Step
-from resolvent.learning.reinforcement import Actor, AgentOptions, reinforce
+from resolvent.learning.reinforcement import AgentOptions, reinforce
 from resolvent.learning.replay import Replay
 from resolvent.learning.unrolling import Trajectory, trajectories, unrolled_loss
 from resolvent.learning.workshop import Workshop
@@ -38,7 +40,8 @@ def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
     def algorithm(network: PlanNetwork) -> Planning:
         return Planning(network, workshop.options, teacher, workshop.terms.seed)
 
-    return reinforce(workshop, base, deadline, "planbb", PlanningAgent, algorithm)
+    effort = Branching(exact=workshop.options.exact)
+    return reinforce(workshop, base, deadline, "planbb", PlanningAgent, algorithm, effort)
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,6 @@ class _Planner:
     agent: PlanningAgent
     teacher: Brancher | None
     options: Options
-
-    @property
-    def exact(self) -> bool:
-        return self.options.exact
 
     def __call__(self, node: Node) -> Step:
         scene, options = scene_of(node), self.options

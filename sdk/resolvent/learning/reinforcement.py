@@ -2,10 +2,12 @@
 
 import itertools
 import math
+import operator
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean
 from typing import Any, Protocol
 
 import numpy as np
@@ -16,22 +18,19 @@ from resolvent.branching.agents import QAgent
 from resolvent.branching.effort import Branching
 from resolvent.branching.features import CANDIDATE_FEATURES
 from resolvent.branching.graph import COLUMN_FEATURES, ROW_FEATURES
-from resolvent.branching.node import Node
-from resolvent.episodes import play
+from resolvent.learning.actors import Actor, Counting, Playing
 from resolvent.learning.descent import Learner, seeded
-from resolvent.learning.experience import Game, Step, game_of
+from resolvent.learning.experience import Game
 from resolvent.learning.replay import Replay
 from resolvent.learning.samples import check_can_branch
-from resolvent.learning.workshop import NothingToLearnError, Terms, Workshop
+from resolvent.learning.workshop import NothingToLearnError, Workshop
 from resolvent.networks.graph import Tensor
-from resolvent.pipeline import solve
 from resolvent.policy.policy import Policy
-from resolvent.problem import Problem
-from resolvent.result import StopReason
 
 _BUNDLE = 2  # models in one task
-_MOST_NODES = 2000  # of an episode, so that a poor policy cannot hold up an actor
-_MOST_REVIEWED, _REVIEW_NODES = 40, 5000
+_PATIENCE = 0.05  # of the run, for one solve
+_OVERTIME = 0.08  # of the run, for its last review; `train` keeps more than this in hand
+_MOST_REVIEWED = 40
 _REVIEWS, _REVIEW_SHARE = 12, 0.2  # at most so many, in at most this share of the actors' time
 _REUSE = 12  # how often the learner may see an example, on average
 _TRIES_WITHOUT_BRANCHING = 16
@@ -45,9 +44,6 @@ class AgentOptions(BaseModel):
     rate: float = Field(default=2e-3, gt=0)
     updates: int = Field(default=200_000, ge=1)
     replay_mb: float = Field(default=512, gt=0)
-
-
-Actor = Callable[[Node], Step]
 
 
 class Algorithm(Protocol):
@@ -68,6 +64,7 @@ def reinforce(
     part: str,
     kind: type[QAgent],
     algorithm: Callable[[Any], Algorithm],
+    effort: Branching,
 ) -> Policy:
     """The base with the agent whose trees were smallest on the tuning models."""
     check_can_branch(workshop)
@@ -86,7 +83,7 @@ def reinforce(
         )
 
         def policy(weights: Floats) -> Policy:
-            return replace(base, brancher=kind(sizes, weights), branching=Branching())
+            return replace(base, brancher=kind(sizes, weights), branching=effort)
 
         _Run(workshop, learner, algorithm(learner.network), policy, deadline).play()
     return policy(learner.best_weights)
@@ -97,149 +94,77 @@ class _Review:
     weights: Floats
     tasks: int
     nodes: list[float] = field(default_factory=list)
-    seconds: float = 0.0
 
 
-@dataclass
 class _Run:
-    workshop: Workshop
-    learner: Learner
-    algorithm: Algorithm
-    policy: Callable[[Floats], Policy]
-    deadline: float
-    _reviews: dict[int, _Review] = field(default_factory=dict)  # by the number of their tasks
-    _review_seconds: float = 0.0
-    _seen: int = 0
+    def __init__(
+        self,
+        workshop: Workshop,
+        learner: Learner,
+        algorithm: Algorithm,
+        policy: Callable[[Floats], Policy],
+        deadline: float,
+    ) -> None:
+        self._workshop, self._learner, self._algorithm = workshop, learner, algorithm
+        self._policy, self._deadline = policy, deadline
+        self._seconds = max(deadline - time.time(), 1e-9)
+        patience = workshop.terms.seconds(time.time() + _PATIENCE * self._seconds)
+        self._terms = replace(workshop.terms, time_limit=patience)
+        models = workshop.tune[:_MOST_REVIEWED]
+        self._bundles = [models[k : k + _BUNDLE] for k in range(0, len(models), _BUNDLE)]
+        self._reviews: dict[int, _Review] = {}  # by the numbers of their running tasks
+        self._task_seconds: deque[float] = deque(maxlen=len(self._bundles))
+        self._seen = 0
 
     def play(self) -> None:
-        episodes = 0
-        for number, (seconds, results) in self.workshop.pool.each(
-            _timed, self._tasks(), self._learn
-        ):
+        episodes, pool = 0, self._workshop.pool
+        for number, (seconds, results) in pool.each(operator.call, self._tasks(), self._learn):
+            self._task_seconds.append(seconds)
             if review := self._reviews.pop(number, None):
-                self._take(review, seconds, results)
+                review.tasks, review.nodes = review.tasks - 1, review.nodes + results
+                if not review.tasks:
+                    self._learner.review("nodes", geometric_mean(review.nodes), review.weights)
                 continue
             for game in results:
-                self.algorithm.remember(game)
+                self._algorithm.remember(game)
             episodes += len(results)
-            self._review_seconds = self._review_seconds or self._expected_review(seconds)
-            if episodes >= _TRIES_WITHOUT_BRANCHING and not self.algorithm.replay.added:
+            if episodes >= _TRIES_WITHOUT_BRANCHING and not self._algorithm.replay.added:
                 break
-        if not self.learner.steps:
-            reason = "branch too little" if episodes else "were not solved within the budget"
-            raise NothingToLearnError(f"these models {reason}")
-
-    def _expected_review(self, task_seconds: float) -> float:
-        tasks = min(len(self.workshop.tune), _MOST_REVIEWED) / _BUNDLE
-        seconds = task_seconds * tasks / max(1, self.workshop.workers - 1)
-        return min(seconds, _REVIEW_SHARE**2 * (self.deadline - time.time()))
+        if not self._learner.steps:
+            raise NothingToLearnError("these models branch too little within the budget")
 
     def _learn(self) -> bool:
-        batch, added = self.workshop.options.batch, self.algorithm.replay.added
-        if self.learner.done >= 1 or added < batch or self._seen >= _REUSE * added:
+        batch, added = self._workshop.options.batch, self._algorithm.replay.added
+        if self._learner.done >= 1 or added < batch or self._seen >= _REUSE * added:
             return False
         self._seen += batch
-        self.learner.step(self.algorithm.loss(self.learner.done))
+        self._learner.step(self._algorithm.loss(self._learner.done))
         return True
 
-    def _tasks(self) -> Iterator[Callable[[], list[Any]]]:
-        learner, terms, numbers = self.learner, self.workshop.terms, itertools.count()
-        rng, fit = np.random.default_rng([terms.seed, learner.steps]), self.workshop.fit
-        total = max(self.deadline - time.time(), 1e-9)
-        patience = terms.seconds(time.time() + total / 20)
-        reviewed_at, steps = learner.done, learner.steps
-        while True:
-            is_last = learner.done + self._review_seconds / total >= 1
-            pause = max(1 / _REVIEWS, self._review_seconds / total / _REVIEW_SHARE)
-            is_due = learner.done - reviewed_at > pause and learner.done + pause / 2 < 1
-            if learner.steps > steps and (is_last or (is_due and not self._reviews)):
+    def _review_share(self) -> float:
+        """Of the run, that a review would take now. A poor policy is too slow to be worth one."""
+        rounds = math.ceil(len(self._bundles) / max(1, self._workshop.workers - 1))
+        return fmean(self._task_seconds or [0.0]) * rounds / self._seconds
+
+    def _tasks(self) -> Iterator[Counting]:
+        learner, fit, numbers = self._learner, self._workshop.fit, itertools.count()
+        rng = np.random.default_rng([self._terms.seed, learner.steps])
+        reviewed_at, steps, is_last = learner.done, learner.steps, False
+        while not is_last:
+            policy, share = self._policy(learner.network.weights()), self._review_share()
+            is_last = learner.done + min(share, _REVIEW_SHARE) >= 1
+            pause = max(1 / _REVIEWS, share / _REVIEW_SHARE)
+            is_due = reviewed_at + pause < learner.done < 1 - pause / 2 and not self._reviews
+            if learner.steps > steps and (is_last or is_due):
                 reviewed_at, steps = learner.done, learner.steps
-                models = self.workshop.tune[:_MOST_REVIEWED]
-                starts = range(0, len(models), _BUNDLE)
-                review = _Review(learner.network.weights(), len(starts))
-                for start in starts:
+                review = _Review(learner.network.weights(), len(self._bundles))
+                for bundle in self._bundles:
                     self._reviews[next(numbers)] = review
-                    bundle = models[start : start + _BUNDLE]
-                    yield _Counting(self.policy(review.weights), bundle, terms, patience)
-            if is_last:
-                return
-            policy = self.policy(learner.network.weights())
-            actor = self.algorithm.actor(policy.brancher, learner.done)
-            bundle = [fit[k] for k in rng.integers(len(fit), size=_BUNDLE)]
-            next(numbers)
-            reseeded = replace(terms, seed=int(rng.integers(2**20)))
-            yield _Playing(policy, bundle, reseeded, patience, actor)
-
-    def _take(self, review: _Review, seconds: float, nodes: list[float]) -> None:
-        review.tasks, review.seconds = review.tasks - 1, review.seconds + seconds
-        review.nodes += nodes
-        if not review.tasks:
-            self._review_seconds = review.seconds / max(1, self.workshop.workers - 1)
-            self.learner.review("nodes", geometric_mean(review.nodes), review.weights)
-
-
-def _timed(task: Callable[[], list[Any]]) -> tuple[float, list[Any]]:
-    began = time.perf_counter()
-    results = task()
-    return time.perf_counter() - began, results
-
-
-@dataclass(frozen=True)
-class _Counting:
-    """The policy's trees, as it would be used. An unfinished tree counts as the largest."""
-
-    policy: Policy
-    problems: Sequence[Problem]
-    terms: Terms
-    seconds: float
-
-    def __call__(self) -> list[Any]:
-        limits = self.limits(_REVIEW_NODES)
-        results = (solve(problem, "scip", self.policy, **limits) for problem in self.problems)
-        return [
-            max(1, result.nodes) if result.stop_reason is StopReason.PROVEN else _REVIEW_NODES
-            for result in results
-        ]
-
-    def limits(self, nodes: int) -> dict[str, Any]:
-        stated = {"gap": self.terms.gap, "time_limit": self.seconds, "seed": self.terms.seed}
-        return stated | {"options": {"limits/totalnodes": nodes}}
-
-
-@dataclass(frozen=True)
-class _Playing(_Counting):
-    actor: Actor
-
-    def __call__(self) -> list[Any]:
-        return [self._game(problem) for problem in self.problems]
-
-    def _game(self, problem: Problem) -> Game:
-        player = _Player(self.actor)
-        effort = Branching(exact=getattr(self.actor, "exact", False))
-        episode, result = play(
-            problem,
-            replace(self.policy, brancher=player, branching=effort),
-            depth_first=True,
-            observe=lambda node: player.step,
-            **self.limits(_MOST_NODES),
-        )
-        if player.failure:
-            raise player.failure
-        return game_of(episode, result.stop_reason is StopReason.PROVEN)
-
-
-@dataclass
-class _Player:
-    """An actor as a brancher. A solve would only warn of its failure, and training must stop."""
-
-    actor: Actor
-    step: Step | None = None
-    failure: Exception | None = None
-
-    def score(self, node: Node) -> Floats:
-        try:
-            self.step = self.actor(node)
-        except Exception as error:
-            self.failure = error
-            raise
-        return np.where(np.arange(len(node.values)) == self.step.action, 0.0, -math.inf)
+                    until = self._deadline + _OVERTIME * self._seconds
+                    yield Counting(policy, bundle, self._terms, until)
+            elif not is_last:
+                actor = self._algorithm.actor(policy.brancher, learner.done)
+                bundle = [fit[k] for k in rng.integers(len(fit), size=_BUNDLE)]
+                reseeded = replace(self._terms, seed=int(rng.integers(2**20)))
+                next(numbers)
+                yield Playing(policy, bundle, reseeded, self._deadline, actor)
