@@ -50,4 +50,10 @@ METHODS = {
     "imitation": Method("resolvent.learning.imitation:fit"),
     "dqn": Method("resolvent.learning.dqn:fit", options="resolvent.learning.dqn:Options"),
     "planbb": Method("resolvent.learning.planbb:fit", options="resolvent.learning.planbb:Options"),
+    **{
+        f"flow-{path}": Method(
+            f"resolvent.learning.flows:fit_{path}", options="resolvent.learning.flows:Options"
+        )
+        for path in ("ipm", "ot", "admm")
+    },
 }
