@@ -22,7 +22,7 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for command in (solve, estimate, train, compare, estimate, generate):
+    for command in (solve, estimate, train, compare, generate):
         app.command()(command)
     for entry in entry_points(group="resolvent.commands"):
         app.add_typer(entry.load(), name=entry.name)
