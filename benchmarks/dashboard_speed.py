@@ -31,7 +31,7 @@ _IS_DRAWN = """() => {
 def large_report():
     """Real runs with their traces, repeated under other names."""
     policies = ["no-learning", "pseudocost", hydro.shipped_policy()]
-    real = rv.compare(hydro.sample_problems(5, days=3), policies, agreement=False, progress=False)
+    real = rv.compare(hydro.sample_problems(2, days=3), policies, agreement=False, progress=False)
     runs = [
         run.model_copy(
             update={"instance": f"case_{k // 4}", "seconds": run.seconds * (1 + k / RUNS)}

@@ -7,16 +7,17 @@ import streamlit as st
 import resolvent as rv
 from resolvent_dashboard.jobs import Job
 from resolvent_dashboard.runner import Runner
-from resolvent_dashboard.tasks import DEFAULT, Comparison
+from resolvent_dashboard.tasks import DEFAULT, Comparison, Instances
 from resolvent_dashboard.views import choices, history, markup, reports, uploads, verdict
 from resolvent_dashboard.views.verdict import figure, solver_name
 
 PAGE = "compare"
 _USUAL = Comparison()
+_OPENING = Comparison(instances=Instances(days=3))  # short, since other runs wait for it
 
 
 def show(runner: Runner) -> None:
-    runner.submit_once(PAGE, str(_USUAL.instances), _USUAL)
+    runner.submit_once(PAGE, str(_OPENING.instances), _OPENING)
     with st.sidebar:
         _form(runner)
     if job := history.choose(runner, runner.jobs(PAGE)):
