@@ -18,7 +18,6 @@ from resolvent.policy.policy import Policy
 from resolvent.problem import Problem
 from resolvent.result import StopReason
 
-_MOST_NODES = 1000  # of an episode, so that a poor policy cannot hold up an actor
 _MOST_COUNTED = 5000
 
 Actor = Callable[[Node], Step]
@@ -55,6 +54,7 @@ class Counting:
 @dataclass(frozen=True)
 class Playing(Counting):
     actor: Actor
+    most_nodes: int
 
     def _run(self, problem: Problem) -> Game:
         player = _Player(self.actor)
@@ -63,7 +63,7 @@ class Playing(Counting):
             replace(self.policy, brancher=player),
             depth_first=True,
             observe=lambda node: player.step,
-            **self._limits(_MOST_NODES),
+            **self._limits(self.most_nodes),
         )
         if player.failure:
             raise player.failure

@@ -22,6 +22,7 @@ from resolvent.networks.graph import Tensor
 from resolvent.policy.policy import Policy
 
 _TAUGHT = 0.2  # of the run, in which actors follow the brancher that it starts from
+_TEMPERATURE = 0.3  # of the choices that are made without a search
 _WORTH_A_SEARCH = 16.0  # a node with fewer branchings expected below it is searched less often
 
 
@@ -53,7 +54,7 @@ class _Planner:
     def __call__(self, node: Node) -> Step:
         scene, options = scene_of(node), self.options
         root, noise = self.agent.outlook(scene), node.rng.gumbel(size=len(node.values))
-        step = Step(scene, int(root.logits.argmax()), root.size)
+        step = Step(scene, int(np.argmax(root.logits / _TEMPERATURE + noise)), root.size)
         if self.teacher and (taught := self.teacher.score(node)) is not None:
             step.action, step.logits = int(np.argmax(taught)), np.asarray(taught, float)
             root = root._replace(logits=step.logits)

@@ -28,6 +28,7 @@ from resolvent.networks.graph import Tensor
 from resolvent.policy.policy import Policy
 
 _BUNDLE = 2  # models in one task
+_EPISODE_NODES = (150, 1500)  # at most, first and later: a poor policy must not hold up an actor
 _PATIENCE = 0.05  # of the run, for one solve
 _OVERTIME = 0.08  # of the run, for its last review; `train` keeps more than this in hand
 _MOST_REVIEWED = 40
@@ -167,4 +168,5 @@ class _Run:
                 bundle = [fit[k] for k in rng.integers(len(fit), size=_BUNDLE)]
                 reseeded = replace(self._terms, seed=int(rng.integers(2**20)))
                 next(numbers)
-                yield Playing(policy, bundle, reseeded, self._deadline, actor)
+                nodes = round(np.interp(learner.done, (0.0, 0.3), _EPISODE_NODES))
+                yield Playing(policy, bundle, reseeded, self._deadline, actor, nodes)

@@ -10,6 +10,7 @@ from resolvent.networks.batch import Batch
 from resolvent.networks.graph import HalfConvolution, Network, Tensor, nn, perceptron, torch
 
 _PROJECTION = 16
+_SPREAD = 1.2  # of a size, in bins, until the network knows better
 
 
 class Inputs(NamedTuple):
@@ -55,10 +56,7 @@ class _Agent(Network):
         self.embed_columns, self.embed_rows = nn.Linear(columns, width), nn.Linear(rows, width)
         self.embed_extras, self.round = perceptron(extras, width), _Round(width)
         self.score_head = _head(width, width, 1)
-        self.size_head = _head(width + 3, 2 * width, histogram.BINS)
-        with torch.no_grad():  # most subtrees are tiny, and bootstrapping should start there
-            bias = self.size_head.get_parameter("1.bias")
-            bias.copy_(-histogram.centres(bias))
+        self.size_head = _head(width + 3, 2 * width, 1 + histogram.BINS)
 
     def represent(self, inputs: Inputs) -> Latent:
         batch, chosen, extras, room = inputs
@@ -70,9 +68,12 @@ class _Agent(Network):
         return self.score_head(columns)[:, 0]
 
     def size(self, latent: Latent, batch: Batch) -> Tensor:
-        room = latent.room + 1e-6
-        measures = [room.log() / 2, torch.asinh(room[:, 1:] / 10) * 3]
-        return self.size_head(torch.cat([batch.mean(latent.columns), *measures], dim=1))
+        """Around a mean that grows with the room, so that even an untrained search seeks gains."""
+        gains_needed = torch.asinh(latent.room[:, 1:])
+        measures = [(latent.room + 1e-6).log() / 2, gains_needed]
+        output = self.size_head(torch.cat([batch.mean(latent.columns), *measures], dim=1))
+        distance = histogram.centres(output) - gains_needed - output[:, :1]
+        return output[:, 1:] - (distance / _SPREAD) ** 2 / 2
 
 
 class QNetwork(_Agent):
