@@ -22,17 +22,12 @@ def add_levels(
     found = {r: ranges[r].intervals if r in ranges else _split(p, hours) for r, p in plants.items()}
     intervals = m.intervals = {r: own for r, own in found.items() if len(own) > 1}
 
-    def level(r: str, k: int, t: int) -> Any:
-        """Where no ramp can cross a gap, the first step's binary serves for them all."""
-        gap, ramp = intervals[r][k][0] - intervals[r][k - 1][1], plants[r].max_ramp_mw_per_h
-        return m.level[r, k, t if ramp is None or gap - 1e-6 <= ramp else 0]
-
     def limit(r: str, t: int, side: int) -> Any:
         ends = [interval[side] for interval in intervals[r]]
-        return ends[0] + sum((ends[k] - ends[k - 1]) * level(r, k, t) for k in range(1, len(ends)))
+        return ends[0] + sum((ends[k] - ends[k - 1]) * level(m, plants[r], k, t) for k in range(1, len(ends)))
 
     def order(m: Any, r: str, k: int, t: int) -> Any:
-        return level(r, k, t) <= level(r, k - 1, t) if k > 1 else pyo.Constraint.Skip
+        return level(m, plants[r], k, t) <= level(m, plants[r], k - 1, t) if k > 1 else pyo.Constraint.Skip
 
     names = list(intervals)
     levels = [(r, k) for r in names for k in range(1, len(intervals[r]))]
@@ -45,6 +40,13 @@ def add_levels(
         names, m.steps, rule=lambda m, r, t: m.power[r, t] <= limit(r, t, 1)
     )
     m.range_order = pyo.Constraint(m.levels, m.steps, rule=order)
+
+
+def level(m: Any, plant: Reservoir, k: int, t: int) -> Any:
+    """Where no ramp can cross a gap, the first step's binary serves for them all."""
+    intervals, ramp = m.intervals[plant.name], plant.max_ramp_mw_per_h
+    is_crossable = ramp is None or intervals[k][0] - intervals[k - 1][1] - 1e-6 <= ramp
+    return m.level[plant.name, k, t if is_crossable else 0]
 
 
 def _split(plant: Reservoir, hours: float) -> list[Interval]:

@@ -8,6 +8,7 @@ from typing import Any
 import pyomo.core as pyo
 
 from resolvent_hydro.model.parameters import bounds, given
+from resolvent_hydro.model.plants import level
 from resolvent_hydro.times import HM3
 from resolvent_hydro.valley import Reservoir
 
@@ -63,10 +64,27 @@ def add_river_limits(
     )
     m.breach = pyo.Var(list(m.soft_limit), domain=pyo.NonNegativeReals)
     m.soft = pyo.Constraint(list(m.soft_limit), rule=soft)
+    _add_standstill_spill(m, lakes)
     return [
         (lakes[r].soft.price(key) or 0.0) * hours / HM3 * breach
         for (key, r, _), breach in m.breach.items()
     ]
+
+
+def _add_standstill_spill(m: Any, lakes: Mapping[str, Reservoir]) -> None:
+    """While a plant stands still, its minimum flow must spill. Only the relaxation gains by this."""
+    floors = given(m, "min_flow")
+    floors |= {(r, t): low for (key, r, t), low in m.soft_limit.items() if key == "min_flow_m3s"}
+    m.standstill_spill = pyo.Constraint(list(floors))
+    for (r, t), floor in floors.items():
+        if (r, 0) in m.units:
+            running = sum(m.on[r, g, t] for g in range(len(lakes[r].units)))
+        elif r in m.intervals and m.intervals[r][0][1] == 0:
+            running = level(m, lakes[r], 1, t)
+        else:
+            continue
+        breach = 0.0 if (r, t) in m.min_flow else m.breach["min_flow_m3s", r, t]
+        m.standstill_spill[r, t] = m.spill[r, t] + breach + floor * running >= floor
 
 
 def add_ends(m: Any, lakes: Mapping[str, Reservoir], in_transit: Mapping[str, Any]) -> list[Any]:

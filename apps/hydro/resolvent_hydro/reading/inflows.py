@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from numbers import Real
-from typing import TypeAlias, Unpack
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
@@ -82,7 +82,7 @@ def inflow_table(
 def inflow_tables(inflows: Inflows, valley: Valley) -> list[Source]:
     """Each reservoir gets exactly one series. One given by name wins over a table's column."""
     places = {name.casefold(): k for k, name in enumerate(valley.names)}
-    gauges, tables = dict[str, Series | float](), []
+    gauges, tables = dict[Any, Any](), []
     for part in inflows if isinstance(inflows, list) else [inflows]:
         if isinstance(part, Mapping) and not isinstance(part, xr.Dataset):
             gauges |= dict(part)

@@ -42,6 +42,7 @@ def find_conflicts(case: Case) -> tuple[Violation, ...]:
     elastic.loosen(layout.power, 0.0, np.array([lake.max_mw for lake in lakes]), _POWER * water)
     elastic.loosen(layout.places("pump_load"), 0.0, np.inf, _POWER * water)
     elastic.soften(layout.places("flow_floor"), _FLOW * hours)
+    elastic.soften(layout.places("standstill_spill"), 0.0)
     elastic.soften(layout.places("spill_ramp"), _RAMP * hours)
     elastic.soften(np.r_[layout.places("ramp"), layout.places("jump_ramp")], _RAMP * water)
 
