@@ -78,6 +78,45 @@ def test_no_plan_exits_with_1_and_writes_nothing(cli, files, tmp_path):
     files[0].write_text(text)
     code, out, _ = cli("hydro", "schedule", *files, "--days", 1, "--out", tmp_path / "plan.csv")
     assert code == 1 and "infeasible" in out and not (tmp_path / "plan.csv").exists()
+    assert "ends too low by 0.18 hm3" in " ".join(out.split())
+
+
+def test_strict_exits_with_1_when_a_soft_limit_is_broken(cli, files):
+    text = files[0].read_text().replace("min_flow_m3s = 0.0", "min_flow_m3s = 5.0")
+    files[0].write_text(
+        text.replace("[reservoir.soft]", "[reservoir.soft]\nmin_flow_eur_per_hm3 = 1")
+    )
+    code, out, _ = cli("hydro", "schedule", *files, "--days", 1, "--json", "--strict")
+    summary = json.loads(out)
+    assert (code, summary["status"]) == (1, "optimal")
+    assert summary["violations"][0]["rule"] == "the flow is below its minimum"
+
+
+def test_a_gauge_file_takes_options_of_its_own(cli, files, tmp_path):
+    (tmp_path / "g.csv").write_text("day;stage;q\n10/11/2025;3;2000\n")
+    prices = "time,price\n2025-11-10 00:00,-1\n"
+    files[2].write_text(prices)
+    arguments = ["hydro", "schedule", *files[:3], "--inflows", f"{NAME}={tmp_path}/g.csv", "--json"]
+    for option, value in (("day-first", "yes"), ("column", f"{NAME}=q"), ("unit", f"{NAME}=l/s")):
+        code, _, err = cli(*arguments)
+        assert code == 2 and f"--inflow-{option}" in err
+        arguments += [f"--inflow-{option}", value]
+    end = json.loads(cli(*arguments)[1])["plants"][NAME]["end_volume_hm3"]
+    assert end == pytest.approx(52 * HOUR_OF_FLOW)
+
+
+def test_water_values_feed_a_rolling_plan_whose_state_feeds_the_next(cli, files, tmp_path):
+    table, state = tmp_path / "values.csv", tmp_path / "state.toml"
+    period = "--start", "2025-10-20", "--days"
+    effort = "--levels", 3, "--scenarios", 1, "--workers", 1
+    code, out, _ = cli("hydro", "water-values", files[0], *period, 4, *effort, "--out", table)
+    assert code == 0 and "synthetic" in out
+    assert all(header[0].isalpha() for header in pd.read_csv(table).columns)
+    values = "--water-values", table
+    code, out, _ = cli("hydro", "roll", *files, *period, 3, *values, "--save-state", state)
+    assert code == 0 and "3 solves" in out
+    _, out, _ = cli("hydro", "schedule", *files, "--state", state, "--days", 1, *values, "--json")
+    assert json.loads(out)["start"] == "2025-10-23T00:00+02:00"
 
 
 def test_generated_instances_are_seeded_and_feasible(cli, tmp_path):

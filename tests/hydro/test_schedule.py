@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pyomo.environ as pyo
 import pytest
@@ -14,15 +12,7 @@ from resolvent_hydro.model.ranges import operating_ranges
 from resolvent_hydro.scheduling import shipped_policy
 from resolvent_hydro.synthetic import synthetic_valley
 from support import SHARED, needs_shared
-from valleys import HOUR_OF_FLOW, lake, plan_for, series, valley
-
-
-def ending_at(hours, **fields):
-    return lake(target_volume_hm3=hours * HOUR_OF_FLOW, **fields)
-
-
-def values(plan, name):
-    return plan.data[name].values.squeeze().round(5).tolist()
+from valleys import HOUR_OF_FLOW, ending_at, faults_with, lake, plan_for, series, valley, values
 
 
 def test_the_minimum_power_shapes_the_plan(solver):
@@ -171,9 +161,7 @@ def test_a_users_own_rule_and_solver():
 )
 def test_the_replay_notices_a_broken_rule(name, wrong, message):
     plan = plan_for(valley(ending_at(45, max_ramp_mw_per_h=5)), [10, 30])
-    assert hydro.replay(plan) == []
-    broken = plan.data.assign({name: plan.data[name].copy(data=np.c_[wrong])})
-    assert any(message in fault for fault in hydro.replay(replace(plan, _data=broken)))
+    assert message in faults_with(plan, **{name: wrong})
 
 
 def test_a_valley_without_the_optional_keys_keeps_the_arrays_that_the_shipped_policy_saw():

@@ -1,4 +1,7 @@
+import tomllib
+
 import pytest
+import tomli_w
 
 import resolvent as rv
 import resolvent_hydro as hydro
@@ -12,6 +15,15 @@ def test_the_built_in_valley_has_six_plants_and_fifteen_units():
     assert (len(valley.reservoirs), sum(len(lake.units) for lake in valley.reservoirs)) == (6, 15)
     assert [lake.name for lake in valley.upstream()["cize_bolozon"]] == ["coiselet", "moux"]
     assert valley.from_the_top()[-1].name == "allement"
+
+
+def test_the_full_valley_uses_every_key_and_survives_a_round_trip():
+    valley = hydro.Valley.built_in("full")
+    units = [unit for lake in valley.reservoirs for unit in lake.units]
+    for kind, members in ((hydro.Reservoir, valley.reservoirs), (hydro.Unit, units)):
+        assert set().union(*(m.model_fields_set for m in members)) == set(kind.model_fields)
+    text = tomli_w.dumps(valley.model_dump(by_alias=True, exclude_none=True))
+    assert hydro.Valley.model_validate(tomllib.loads(text)) == valley
 
 
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
@@ -40,6 +52,25 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("285.0", "285.0\nwater_value_eur_per_hm3 = 1", "not both"),
         ('name = "moux"', 'name = "Coiselet"', "2 reservoirs are called 'coiselet'"),
         ("Europe/Paris", "Paris", "timezone: unknown time zone"),
+        ("min_mw = 2.5", "min_mw = 2.5, forbidden_mw = [[3, 5]]", "unit 1: forbidden_mw needs"),
+        ("min_mw = 2.5", "min_mw = 2.5, curve = [{ mw = 3, m3s = 1 }]", "reach from 2.5 to 4 MW"),
+        ("min_mw = 2.5", 'min_mw = 2.5, name = "2"', "two units have the same name"),
+        ("min_mw = 2.5, ", "", "unit 1: give min_mw"),
+        ('name = "moux"', 'name = "moux"\nspill_to = "sea"', "spill_to names 'sea'"),
+        ('name = "allement"', 'name = "allement"\nspill_to = "moux"', "loop"),
+        ('name = "moux"', 'name = "moux"\nrated_head_m = 9', "head_curve and rated_head_m"),
+        ("285.0", '[{ time = "02-30", hm3 = 1 }]', "target_volume_hm3, entry 1: time: '02-30'"),
+        (
+            'name = "moux"',
+            'name = "moux"\nlimits = [{ start = 2025-02-01, end = 2025-01-01 }]',
+            "'moux': limits, entry 1: end .* must lie after start",
+        ),
+        (
+            "target_volume_hm3 = 285.0",
+            "water_value_eur_per_hm3 = [{ from_hm3 = 0, eur_per_hm3 = 1 }, "
+            "{ from_hm3 = 9, eur_per_hm3 = 2 }]",
+            "never rise",
+        ),
         ("= 4.0\n", "= 4,0\n", "not valid TOML.*line"),
     ],
 )

@@ -24,10 +24,16 @@ def add_levels(
 
     def limit(r: str, t: int, side: int) -> Any:
         ends = [interval[side] for interval in intervals[r]]
-        return ends[0] + sum((ends[k] - ends[k - 1]) * level(m, plants[r], k, t) for k in range(1, len(ends)))
+        return ends[0] + sum(
+            (ends[k] - ends[k - 1]) * level(m, plants[r], k, t) for k in range(1, len(ends))
+        )
 
     def order(m: Any, r: str, k: int, t: int) -> Any:
-        return level(m, plants[r], k, t) <= level(m, plants[r], k - 1, t) if k > 1 else pyo.Constraint.Skip
+        return (
+            level(m, plants[r], k, t) <= level(m, plants[r], k - 1, t)
+            if k > 1
+            else pyo.Constraint.Skip
+        )
 
     names = list(intervals)
     levels = [(r, k) for r in names for k in range(1, len(intervals[r]))]

@@ -101,7 +101,7 @@ def _sheet_cells(sheet: Any) -> pd.DataFrame:
     for row in sheet.iter_rows(values_only=True):
         rows.append([_as_text(value) for value in row])
         _check_size(len(rows), width := max(width, len(row)))
-    cells = _tidied(pd.DataFrame(rows, dtype=object).fillna(""))
+    cells = _tidied(pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype=object))
     return cells[[not any(row[:1]) or row[0][0] != "#" for row in cells.to_numpy().tolist()]]
 
 

@@ -49,10 +49,10 @@ def as_table(data: xr.Dataset | xr.DataArray | pd.DataFrame | pd.Series) -> pd.D
 def _from_dataset(dataset: xr.Dataset) -> pd.DataFrame:
     if "time" not in dataset.dims:
         raise InputError("a series needs a dimension called time")
-    columns = {}
+    found = []
     for name, array in dataset.data_vars.items():
         others = [dim for dim in array.dims if dim != "time"]
-        if len(others) > 1 or (others and others[0] != "reservoir"):
+        if len(others) > 1:
             others = [dim for dim in others if array.sizes[dim] > 1]
         if "time" not in array.dims or array.dtype.kind not in "fiu" or str(name).endswith("bnds"):
             continue
@@ -62,7 +62,9 @@ def _from_dataset(dataset: xr.Dataset) -> pd.DataFrame:
         unit = f" ({array.attrs['units']})" if array.attrs.get("units") else ""
         values = array.transpose(..., "time").values.reshape(len(labels), -1)
         for label, series in zip(labels, values, strict=True):
-            if f"{label}{unit}" in columns:
-                raise InputError(f"several variables hold {label}; keep one of them")
-            columns[f"{label}{unit}"] = series
+            found.append((name, f"{label}{unit}", series))
+    is_clear = len({header for _, header, _ in found}) == len(found)
+    columns = {header if is_clear else f"{name} {header}": values for name, header, values in found}
+    if len(columns) < len(found):
+        raise InputError("two series have the same label")
     return pd.DataFrame(columns, index=dataset["time"].to_index())

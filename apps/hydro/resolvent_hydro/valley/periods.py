@@ -44,7 +44,9 @@ def in_order(times: list[When]) -> list[Any]:
     """Values that compare as the times do."""
     if len({isinstance(when, str) for when in times}) > 1:
         raise ValueError('give every time a year, or none (as in "03-03")')
-    return [w if isinstance(w, str) else pd.Timestamp(w).tz_localize(None) for w in times]
+    if len({getattr(when, "tzinfo", None) is None for when in times}) > 1:
+        raise ValueError("give every time a UTC offset, or none")
+    return [when if isinstance(when, str) else pd.Timestamp(when) for when in times]
 
 
 class Period(Strict):

@@ -1,0 +1,132 @@
+"""Time the hydro app on what an operator asks of it.
+
+    python benchmarks/hydro_operation.py weeks PRICES INFLOWS --policy FILE --starts DAY ...
+    python benchmarks/hydro_operation.py year PRICES INFLOWS
+    python benchmarks/hydro_operation.py size
+
+`weeks` plans the valley with every feature, from the volume on its target curve. Contenders take
+turns on each week, on a model that is compiled once beforehand. The time for that is shown apart,
+and is added to the slowest week. A stock solver is stopped once it has taken `--cap` times as long
+as the policy, so a speed-up that involves such a run is a lower bound.
+"""
+
+import argparse
+import tempfile
+import time
+import tracemalloc
+from statistics import geometric_mean
+
+import numpy as np
+import pandas as pd
+
+import resolvent as rv
+import resolvent_hydro as hydro
+from resolvent.pipeline import warm_up
+from resolvent_hydro.case import make_case
+from resolvent_hydro.model.layout import compile_case
+from resolvent_hydro.operation.ends import end_of
+
+
+def timed(call, *args, **options):
+    began = time.perf_counter()
+    answer = call(*args, **options)
+    return time.perf_counter() - began, answer
+
+
+def weeks(args):
+    valley, policy = hydro.Valley.built_in("full"), rv.Policy.load(args.policy)
+    inputs = valley, hydro.read_prices(args.prices), hydro.read_inflows(args.inflows)
+    contenders = {"trained": (None, policy), "no-learning": (None, "no-learning")}
+    contenders |= {f"stock {name}": (name, None) for name in ("scip", "highs") if args.cap}
+    seconds, stopped = {label: [] for label in contenders}, dict.fromkeys(contenders, 0)
+    compiling = 0.0
+    for start in args.starts:
+        on_curve = end_of(valley.reservoirs[0], pd.Timestamp(start, tz=valley.timezone), 0.0).least
+        day = {"start": start, "days": 7, "step": args.step}
+        day["state"] = hydro.State(volume_hm3={valley.names[0]: on_curve})
+        compiling = max(compiling, timed(compile_case, make_case(*inputs, **day))[0])
+        for label, (solver, advice) in contenders.items():
+            limit = args.cap * seconds["trained"][-1] if advice is None else args.time_limit
+            terms = {"solver": solver, "policy": advice, "gap": args.gap, "time_limit": limit}
+            took, plan = timed(hydro.schedule, *inputs, **day, **terms)
+            last = (plan.result, *plan.solves)[-1]
+            seconds[label].append(min(took, limit))
+            stopped[label] += plan.result.stop_reason == "time_limit"
+            error = plan.power_error_mw if last.has_solution else np.nan
+            gap = np.inf if last.gap is None else last.gap
+            print(f"{start} {label:<12}{took:6.2f} s  gap {gap:8.3%}  power error {error:.3f} MW")
+    trained = geometric_mean(seconds["trained"])
+    print(f"compiling, once: {compiling:.2f} s")
+    for label, times in seconds.items():
+        mean = geometric_mean(times)
+        print(
+            f"{label:<12} mean {mean:6.2f} s  slowest, compiling {max(times) + compiling:6.2f} s  "
+            f"{mean / trained:5.2f}x the trained policy's time  stopped on {stopped[label]}"
+        )
+
+
+def year(args):
+    valley = hydro.Valley.built_in()
+    with tempfile.TemporaryDirectory() as folder:
+        inputs = valley, args.prices, args.inflows, args.start
+        took, plan = timed(hydro.roll, *inputs, days=365, checkpoints=folder)
+    data, proven = plan.data, sum(solve.status == "optimal" for solve in plan.solves)
+    print(f"{took:.1f} s, {proven} of {len(plan.solves)} windows proven, EUR {plan.revenue:,.0f}")
+    spilled = data["spill"].sum("time").to_series() * plan.case.step.total_seconds() / 1e6
+    print(f"hm3 spilled: {spilled.round(1).to_dict()}")
+
+
+def chained(copies):
+    """Copies of the valley with every feature, each draining into the next."""
+    lakes, full = [], hydro.Valley.built_in("full")
+    for k in range(copies):
+        for lake in full.reservoirs:
+            links = ("name", "downstream", "spill_to", "pump_from")
+            own = {key: f"{getattr(lake, key)} {k}" for key in links if getattr(lake, key)}
+            if lake.downstream is None and k + 1 < copies:
+                own["downstream"] = f"{full.names[0]} {k + 1}"
+            lakes.append(lake.model_copy(update=own))
+    return hydro.Valley(name="chain", timezone=full.timezone, reservoirs=lakes)
+
+
+def size(args):
+    for copies in args.copies:
+        valley = chained(copies)
+        inputs = valley, *hydro.synthetic_series(valley, days=args.days)
+        took, (problem, _) = timed(lambda inputs=inputs: compile_case(make_case(*inputs)))
+        # Tracing is slow, so it gets a build of its own, of a structure that is not yet kept.
+        other = valley.changed(valley.names[0], max_spill_m3s=1.0)
+        tracemalloc.start()
+        compile_case(make_case(other, *inputs[1:]))
+        megabytes, count = tracemalloc.get_traced_memory()[1] / 2**20, len(valley.names)
+        tracemalloc.stop()
+        print(
+            f"{count} reservoirs, {problem.shape[1]} variables: {took:.2f} s and {megabytes:.0f} MB"
+            f", or {1e3 * took / count:.0f} ms and {megabytes / count:.2f} MB for each"
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    commands = parser.add_subparsers(required=True)
+    own = {run: commands.add_parser(run.__name__) for run in (weeks, year, size)}
+    for run, command in own.items():
+        command.set_defaults(run=run)
+        for name in () if run is size else ("prices", "inflows"):
+            command.add_argument(name)
+    own[weeks].add_argument("--policy", required=True)
+    own[weeks].add_argument("--starts", nargs="+", required=True)
+    own[weeks].add_argument("--step")
+    own[weeks].add_argument("--gap", type=float, default=1e-2)
+    own[weeks].add_argument("--time-limit", type=float, default=120)
+    own[weeks].add_argument("--cap", type=float, default=10, help="0 leaves the stock solvers out")
+    own[year].add_argument("--start", default="2025-01-01")
+    own[size].add_argument("--copies", type=int, nargs="+", default=[1, 5, 10])
+    own[size].add_argument("--days", type=int, default=2)
+    args = parser.parse_args()
+    warm_up()
+    args.run(args)
+
+
+if __name__ == "__main__":
+    main()
