@@ -49,8 +49,8 @@ def plant_checks(case: Case, place: int, own: Mapping[str, Floats]) -> Iterator[
     if "pumped" in own:
         mismatch = abs(own["pumped"] * head - lifted)
         yield Check("the pumped flow does not match the power", mismatch, "m3/s", M3S)
-        both = on.any(axis=1) & pumping.any(axis=1)
-        yield Check("the plant pumps and generates at once", 1.0 * both, "", 0.5)
+        both = np.any(on, axis=1) & np.any(pumping, axis=1)
+        yield Check("the plant pumps and generates at once", np.where(both, 1.0, 0.0), "", 0.5)
     if (floor := case.limits[plant.name].get("min_mw")) is not None:
         yield Check("the power is below its minimum", floor - total, "MW", _MW)
     if (ceiling := case.limits[plant.name].get("max_mw")) is not None:

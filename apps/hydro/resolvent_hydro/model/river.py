@@ -72,7 +72,7 @@ def add_river_limits(
 
 
 def _add_standstill_spill(m: Any, lakes: Mapping[str, Reservoir]) -> None:
-    """While a plant stands still, its minimum flow must spill. Only the relaxation gains by this."""
+    """While a plant stands still, its minimum flow must spill. This tightens the relaxation."""
     floors = given(m, "min_flow")
     floors |= {(r, t): low for (key, r, t), low in m.soft_limit.items() if key == "min_flow_m3s"}
     m.standstill_spill = pyo.Constraint(list(floors))
