@@ -1,13 +1,20 @@
-"""What a branching policy gains over stock SCIP, and what its rule adds to its settings.
+"""What a policy's rule adds to its settings, what it costs at a node, and how it agrees.
 
-python benchmarks/branching_gain.py DIR --policy FILE
+python benchmarks/branching_gain.py DIR --policy FILE [--agreement]
+
+The first file only warms up. --agreement times nothing, and compares with strong branching.
 """
 
 import argparse
 import time
 from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import gmean, ttest_1samp
 
 import resolvent as rv
+from resolvent.comparison.agreement import Agreement, measure_agreement
 
 
 class Stopwatch:
@@ -26,20 +33,32 @@ class Stopwatch:
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder")
+    parser.add_argument("folder", type=Path)
     parser.add_argument("--policy", type=rv.Policy.load, required=True)
+    parser.add_argument("--count", type=int)
     parser.add_argument("--time-limit", type=float, default=120.0)
+    parser.add_argument("--agreement", action="store_true")
     args = parser.parse_args()
 
-    watch = args.policy.brancher and Stopwatch(args.policy.brancher)
-    policies = [replace(args.policy, name="tuned", brancher=None)]
-    policies += [replace(args.policy, name="learned", brancher=watch)] if watch else []
-    report = rv.compare(args.folder, policies, time_limit=args.time_limit, agreement=False)
-    print(report)
-    if watch:
-        _, tuned, learned = report.summaries
-        print(f"the rule adds {tuned.seconds / learned.seconds:.2f}x to its settings")
-        print(f"features and inference: {1e3 * watch.seconds / max(watch.nodes, 1):.2f} ms a node")
+    first, *problems = map(rv.as_problem, sorted(args.folder.glob("*.mps")))
+    policy, problems = args.policy, problems[: args.count]
+    if args.agreement:
+        marks = (measure_agreement(problem, policy, 1e-4, 0) for problem in problems)
+        print(Agreement.pooled([mark for mark in marks if mark]))
+        return
+    rv.solve(first, policy=policy, time_limit=5)
+    watch = Stopwatch(policy.brancher)
+    pair = replace(policy, brancher=None), replace(policy, brancher=watch)
+    tuned, learned = np.array(
+        [
+            [rv.solve(p, None, one, time_limit=args.time_limit).seconds for one in pair]
+            for p in problems
+        ]
+    ).T
+    low, high = np.exp(ttest_1samp(np.log(tuned / learned), 0).confidence_interval())
+    print(f"tuned {gmean(tuned):.3f} s, with the rule {gmean(learned):.3f} s")
+    print(f"the rule adds {gmean(tuned / learned):.2f}x, 95%: {low:.2f} to {high:.2f}")
+    print(f"features and inference: {1e3 * watch.seconds / max(watch.nodes, 1):.2f} ms a node")
 
 
 if __name__ == "__main__":
