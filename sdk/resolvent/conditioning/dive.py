@@ -11,7 +11,7 @@ from resolvent.conditioning.ladder import Ladder
 from resolvent.conditioning.restriction import Restriction
 from resolvent.relaxation.lp import Vertex
 
-_MOST_SOLVES = 80
+_MOST_SOLVES = 80  # or one for each integer that is stuck at the start, if those are more
 _UNMOVED = 0.05
 
 
@@ -32,7 +32,8 @@ class Dive:
     def run(self, start: Vertex, offer: Callable[[Floats], bool], ceiling: float) -> None:
         """Offer the point that the dive ends at. Give up above the objective `ceiling`."""
         vertex: Vertex | None = start
-        while vertex is not None and vertex.objective < ceiling and self._solves < _MOST_SOLVES:
+        most = max(_MOST_SOLVES, len(self._graph.round_freely(start.point)[0]))
+        while vertex is not None and vertex.objective < ceiling and self._solves < most:
             point, columns = vertex.point, self._graph.fractional(vertex.point)
             stuck, whole = self._graph.round_freely(point)
             if not stuck.size:
