@@ -8,6 +8,7 @@ import pandas as pd
 import resolvent_hydro as hydro
 
 HOUR_OF_FLOW = 0.0036  # hm3 that one m3/s brings in an hour
+PUMP = {"min_mw": 5, "max_mw": 5, "flow_per_mw_m3s": 0.8}
 
 
 def lake(name="lake", **fields):

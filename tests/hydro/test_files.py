@@ -141,6 +141,7 @@ def test_a_table_past_the_limit_is_refused(written):
         ("time,q m3/h", 1),
         ("time,q\n,cfs", 3600 * 0.3048**3),
         ("time,LAKE", 3600),
+        ("time,lake,other (l/s)\n,,l/s", 3600),
     ],
 )
 def test_a_flows_unit_comes_from_its_header_or_its_reservoirs_name(written, head, flow):
@@ -222,3 +223,22 @@ def test_each_real_export_gives_its_expected_reading(row):
     found = read(*arguments, row["unit"] or None).squeeze().to_series()
     assert (len(found), found.index[0]) == (int(row["rows"]), pd.Timestamp(row["first_utc"]))
     assert found[pd.Timestamp(row["spot_utc"])] == pytest.approx(float(row["spot_value"]))
+
+
+def test_each_column_has_its_own_gaps_bridged(written):
+    path = written(f"time,upper,lower\n{at(0)},1,5\n{at(1)},,6\n{at(2)},3,7\n")
+    case = make_case(TWO, series(TWO, [1] * 3)[0], hydro.read_inflows(path, longest_interval="2h"))
+    assert case.inflow.tolist() == [[1, 5], [1, 6], [3, 7]]
+
+
+def test_only_a_column_that_says_so_holds_time_zones(written):
+    for header, hour in (("tz_cd", 6), ("quality", 0)):
+        (read,) = prices_in(written(f"time,price,{header}\n2025-01-06 00:00,1,EST\n"))
+        assert read.hour == hour
+
+
+def test_netcdf_takes_the_options_that_bear_on_it(tmp_path):
+    ends = pd.Index([at(1), at(2), at(3)], name="time")
+    pd.Series([1.0, 2.0, -999.0], ends, name="price").to_xarray().to_netcdf(tmp_path / "p.nc")
+    read = prices_in(tmp_path / "p.nc", marks="end", no_data="-999")
+    assert {time.hour: price for time, price in read.items()} == {0: 1, 1: 2}

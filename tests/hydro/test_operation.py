@@ -9,6 +9,7 @@ import resolvent_hydro as hydro
 from resolvent_hydro.solving.planning import solve_case
 from valleys import (
     HOUR_OF_FLOW,
+    PUMP,
     at,
     ending_at,
     faults_with,
@@ -21,7 +22,11 @@ from valleys import (
     values,
 )
 
-PUMP = {"min_mw": 5, "max_mw": 5, "flow_per_mw_m3s": 0.8}
+HEAD = {
+    "rated_head_m": 1,
+    "head_curve": [{"hm3": 0, "m": 2}, {"hm3": 0.19, "m": 2}, {"hm3": 1, "m": 9}],
+}
+SOLD = pd.DataFrame({"lake": [8.0]}, [at(0)])
 BIG = {"max_volume_hm3": 2000 * HOUR_OF_FLOW, "initial_volume_hm3": 1000 * HOUR_OF_FLOW}
 
 
@@ -64,7 +69,7 @@ def test_a_state_that_does_not_fit_is_refused(fields, message):
         ),
         (
             "o.csv",
-            "plant,unit,start,end,max_mw\nlake,,2025-01-06T00:00Z,2025-01-06 02:00+01:00,5.5\n",
+            "id,plant,unit,start,end,max_mw\n7,lake,,2025-01-06T00:00Z,2025-01-06T02:00+01,5.5\n",
         ),
     ],
 )
@@ -118,6 +123,9 @@ def test_commitments_may_be_a_table_of_some_plants_and_hours():
     ("plant", "options", "rule", "hours", "amount"),
     [
         (ending_at(60), {"inflow": 1}, "ends too low", (3, 3), 7 * HOUR_OF_FLOW),
+        (ending_at(20, max_spill_m3s=0, **HEAD), {}, "ends too high", (3, 3), 15 * HOUR_OF_FLOW),
+        # The guess rises to 66 hours in the first step, so the head there is taken as 2.168.
+        (ending_at(99, **HEAD), {"committed": SOLD}, "ends too low", (3, 3), 52.69 * HOUR_OF_FLOW),
         (ending_at(10, max_spill_m3s=1), {}, "ends too high", (3, 3), 7 * HOUR_OF_FLOW),
         (ending_at(48, max_spill_m3s=0), {}, "the target is missed", (3, 3), 2 * HOUR_OF_FLOW),
         (lake(min_flow_m3s=1), {}, "ends lower than it began", (3, 3), 3 * HOUR_OF_FLOW),

@@ -8,6 +8,7 @@ import resolvent_hydro as hydro
 from resolvent_hydro.model.ranges import operating_ranges
 from valleys import (
     HOUR_OF_FLOW,
+    PUMP,
     at,
     ending_at,
     faults_with,
@@ -18,8 +19,6 @@ from valleys import (
     valued,
     values,
 )
-
-PUMP = {"min_mw": 5, "max_mw": 5, "flow_per_mw_m3s": 0.8}
 
 
 def curve(*points):

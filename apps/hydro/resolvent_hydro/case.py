@@ -136,15 +136,20 @@ class Case:
             total += np.minimum(left, unit.max_mw) * (left >= unit.min_mw)
         return total
 
+    @cached_property
+    def guessed_volume(self) -> Floats:
+        """(time, reservoir). Without a better guess, a straight line to each target."""
+        if self.volume_guess is not None:
+            return self.volume_guess
+        initial = [self.state.volume_hm3[name] for name in self.valley.names]
+        ends = [self.ends[name] for name in self.valley.names]
+        last = np.clip(initial, [end.least for end in ends], [end.most for end in ends])
+        return np.linspace(initial, last, len(self.times) + 1)[1:]
+
     def head_ratios(self, volume: Floats | None = None) -> Floats:
         """(time, reservoir), halfway through each step. By default those that the model takes."""
-        lakes = self.valley.reservoirs
-        initial = np.array([self.state.volume_hm3[lake.name] for lake in lakes])
-        volume = self.volume_guess if volume is None else volume
-        if volume is None:  # a straight line to the target
-            ends = [self.ends[lake.name] for lake in lakes]
-            last = np.clip(initial, [end.least for end in ends], [end.most for end in ends])
-            volume = np.linspace(initial, last, len(self.times) + 1)[1:]
+        lakes, volume = self.valley.reservoirs, self.guessed_volume if volume is None else volume
+        initial = [self.state.volume_hm3[lake.name] for lake in lakes]
         middle = (np.vstack([initial, volume[:-1]]) + volume) / 2
         return np.stack([lake.head_ratio(middle[:, k]) for k, lake in enumerate(lakes)], axis=1)
 

@@ -65,7 +65,8 @@ class Inputs:
         if not (self.valley and self.prices and self.inflows):
             raise InputError("give a valley, --prices and --inflows, or none of them")
         valley = hydro.Valley.load(self.valley)
-        prices = hydro.read_prices(self.prices, **self._options("price", None, []))
+        with _in_options("price"):
+            prices = hydro.read_prices(self.prices, **self._options("price", None, []))
         tables, gauges = list[Any](), dict[str, Any]()
         for name, source in (_split(entry, valley.names) for entry in self.inflows):
             if name in gauges:
@@ -73,14 +74,15 @@ class Inputs:
             if name and re.fullmatch(r"-?\d+\.?\d*", source):
                 gauges[name] = float(source)
                 continue
-            flows = hydro.read_inflows(source, **self._options("inflow", name, valley.names))
+            with _in_options("inflow"):
+                flows = hydro.read_inflows(source, **self._options("inflow", name, valley.names))
             if name:
                 gauges[name] = flows
             else:
                 tables.append(flows)
-        for (_, key), entries in self.settled.items():
+        for entries in self.settled.values():
             for name in {_split(entry, valley.names)[0] for entry in entries} - {None, *gauges}:
-                raise InputError(f"`{key}` is given for {name}, but no --inflows {name}=FILE")
+                raise InputError(f"an option is given for {name}, but no --inflows {name}=FILE")
         return valley, prices, [*tables, gauges]
 
     def _options(self, role: str, reservoir: str | None, names: list[str]) -> dict[str, Any]:
@@ -117,7 +119,7 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
         files = [given.pop(parameter.name) for parameter in main]
         settled = {(role, key): given.pop(f"{role}_{key}") or [] for role, key in _OPTIONS}
         inputs = Inputs(files[0], files[1], files[2], settled)
-        with _in_options(inputs):
+        with _in_options():
             command(inputs, **given)
 
     parameters = [*main, *(p.replace(kind=p.KEYWORD_ONLY) for p in own), *settling]
@@ -127,17 +129,16 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def _in_options(inputs: Inputs) -> Iterator[None]:
+def _in_options(role: str | None = None) -> Iterator[None]:
     """A message names a keyword of the readers in backticks. Here, that is an option."""
     try:
         yield
     except InputError as error:
-        text = str(error)
-        is_price = text.startswith(("price", f"{inputs.prices}:"))
-        prefix = "--price-" if is_price else "--inflow-"
-        for key in _SETTLES:
-            text = text.replace(f"`{key}`", prefix + key.replace("_", "-"))
-        raise InputError(text.replace("`step`", "--step")) from None
+        text = str(error).replace("`step`", "--step")
+        if match := re.match(r"(?:no |the )?(price|inflow)", role or text):
+            for key in _SETTLES:
+                text = text.replace(f"`{key}`", f"--{match[1]}-{key.replace('_', '-')}")
+        raise InputError(re.sub(r";[^;]*`\w+`[^;]*$", "", text)) from None  # other files have none
 
 
 def _split(entry: str, names: list[str]) -> tuple[str | None, str]:

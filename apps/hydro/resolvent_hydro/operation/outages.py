@@ -46,7 +46,7 @@ def read_outages(path: PathLike) -> tuple[Outage, ...]:
     """From TOML, or from a CSV or Excel table with a row for each."""
     try:
         if Path(path).suffix.lower() != ".toml":
-            return as_outages(read_records(path, times=("start", "end"), numbers=("max_mw",)))
+            return as_outages(read_records(path, ("start", "end"), ("max_mw",), ("plant", "unit")))
         document = read_toml(path)
         entries = document.pop("outage", [])
         if document or not isinstance(entries, list):

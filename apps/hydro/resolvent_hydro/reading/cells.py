@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -35,7 +36,7 @@ def read_grid(path: PathLike, sheet: str | None = None) -> Grid:
         raise InputError(f"cannot read {suffix} files; save it as .xlsx or as CSV")
     if suffix in (".xlsx", ".xlsm"):
         return _read_sheet(read_bytes(path, LIMIT_MB), sheet)
-    text = re.sub(r"\r\n?", "\n", read_text(path, LIMIT_MB))
+    text = re.sub(r"\r\n?", "\n", normalize("NFC", read_text(path, LIMIT_MB)))
     comments, text = " ".join(_COMMENT.findall(text)), _COMMENT.sub("", text)
     lines = _QUOTED.sub(lambda m: re.sub(r"[,;|\t]", " ", m[0]), text).split("\n")
     separator = _separator(lines[:SAMPLE_ROWS])
@@ -102,7 +103,7 @@ def _sheet_cells(sheet: Any) -> pd.DataFrame:
         rows.append([_as_text(value) for value in row])
         _check_size(len(rows), width := max(width, len(row)))
     cells = _tidied(pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype=object))
-    return cells[[not any(row[:1]) or row[0][0] != "#" for row in cells.to_numpy().tolist()]]
+    return cells.loc[[not _COMMENT.match(",".join(row)) for row in cells.to_numpy()]]
 
 
 def _as_text(value: object) -> str:
@@ -114,4 +115,4 @@ def _as_text(value: object) -> str:
         return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, datetime):
         return f"{value + timedelta(seconds=0.5):%Y-%m-%d %H:%M:%S}".removesuffix(" 00:00:00")
-    return "" if value is None else str(value).strip()
+    return "" if value is None else normalize("NFC", str(value)).strip()

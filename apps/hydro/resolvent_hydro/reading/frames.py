@@ -7,10 +7,10 @@ import pandas as pd
 
 from resolvent.errors import InputError
 from resolvent_hydro.reading.cells import SAMPLE_ROWS, Grid
-from resolvent_hydro.reading.dates import CLOCK, DAY, ZONES, minutes_east, parse_times
+from resolvent_hydro.reading.dates import CLOCK, DAY, minutes_east, parse_times
 from resolvent_hydro.reading.numbers import is_number
 from resolvent_hydro.reading.options import FileOptions, chosen
-from resolvent_hydro.reading.steps import usual_spacing
+from resolvent_hydro.reading.steps import as_starts
 
 _UNIT = re.compile(r"[(\[]?(?:\S{1,6} ?/ ?\S{1,4}|\S+ s-1|cfs|mw|hm3|mm?|-)[)\]]?", re.IGNORECASE)
 _FORMAT = re.compile(r"\d+[sdn]|:?-{3,}:?")  # a row of column widths, or a rule
@@ -53,9 +53,10 @@ def find_frame(grid: Grid, options: FileOptions, has_zone: bool) -> Frame:
     if marks is None and (_is_end(header) or texts.str.contains(r"^\S+[ T]24:00").any()):
         raise InputError("the times seem to mark the ends of intervals; say which with `marks`")
     if marks == "end":
-        times = times - usual_spacing(times.unique().sort_values(), pd.Timedelta(hours=1))
+        times = as_starts(times)
     others = [k for k in body if headers[k] and k not in (*used, *dated)]
-    notes = " ".join([grid.comments, *top.to_numpy()[:-1].ravel()])
+    titles = [text for text in top.to_numpy().flat if not any(text in own for own in headers)]
+    notes = " ".join([grid.comments, *titles])
     return Frame(body[others].set_axis(headers[others], axis=1), times, texts, zone, notes)
 
 
@@ -146,8 +147,8 @@ def _joined(headers: pd.Series, body: pd.DataFrame, place: int) -> tuple[pd.Seri
             clock = body[used[1]] if clocks else _hour_numbers(body[used[1]], headers[used[1]])
             texts = texts.str.replace(r"[ T]0?0:00(:00)?$", "", regex=True) + " " + clock
     for k in body:
-        is_named = re.search(r"\btz\b|time ?zone", _words(headers[k]))
-        if set(sample[k]) <= ZONES.keys() or (is_named and all(map(_ZONE.fullmatch, sample[k]))):
+        is_named = re.search(r"\btz\b|time ?zone|offset|fuseau|zeitzone", _words(headers[k]))
+        if is_named and all(map(_ZONE.fullmatch, sample[k])):
             return texts + " " + body[k], used
     return texts, used
 

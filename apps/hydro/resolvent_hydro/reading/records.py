@@ -13,7 +13,7 @@ from resolvent_hydro.reading.numbers import parse_numbers
 
 
 def read_records(
-    path: PathLike, times: Sequence[str], numbers: Sequence[str]
+    path: PathLike, times: Sequence[str], numbers: Sequence[str], texts: Sequence[str]
 ) -> list[dict[str, Any]]:
     """By header, without empty cells. The header is the row that names the columns of `times`."""
     grid = read_grid(path)
@@ -28,16 +28,19 @@ def read_records(
     for row in body.index[(body.loc[:, headers == ""] != "").any(axis=1)]:
         raise InputError(f"row {row} has a cell without a header")
     body = body.set_axis(headers, axis=1).loc[:, (headers != "").to_numpy()]
+    known = {*times, *numbers, *texts}
+    if known <= set(body.columns):  # otherwise, an unknown header may be a misspelt one
+        body = body[[name for name in body if name in known]]
     records = body.to_dict("index")
     if not records:
         return []
 
-    texts = body[list(times)].stack()
+    stamps = body[list(times)].stack()
     try:
-        local, offsets, zones = parse_each(texts.droplevel(1), None)
+        local, offsets, zones = parse_each(stamps.droplevel(1), None)
     except InputError as error:
         raise InputError(f"{str(error).split(';')[0]}; write times like 2025-03-03 14:00") from None
-    for (row, name), time, offset, zone in zip(texts.index, local, offsets, zones, strict=True):
+    for (row, name), time, offset, zone in zip(stamps.index, local, offsets, zones, strict=True):
         if zone and math.isnan(offset):
             raise InputError(f"row {row}: {zone} names no one time zone; give a UTC offset")
         east = None if math.isnan(offset) else timezone(timedelta(minutes=offset))

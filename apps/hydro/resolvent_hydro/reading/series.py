@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import TypeAlias, Unpack
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
@@ -12,6 +13,7 @@ from resolvent.errors import InputError
 from resolvent.storage import PathLike
 from resolvent_hydro.reading.labelled import KEPT, as_table, read_netcdf
 from resolvent_hydro.reading.options import FileOptions, check_options, chosen
+from resolvent_hydro.reading.steps import as_starts
 from resolvent_hydro.reading.tables import read_table
 from resolvent_hydro.times import iso, localized
 from resolvent_hydro.valley.fields import check_timezone
@@ -85,6 +87,11 @@ def series_table(
             table = table.iloc[::-1] if table.index[0] > table.index[-1] else table
             if column is not None:
                 table = table[[chosen(list(table.columns), column, "column")]]
+            if options.get("marks") == "end":
+                table = table.set_axis(as_starts(table.index))
+            if options.get("no_data") is not None:
+                markers = pd.to_numeric(np.ravel(options["no_data"] or []), errors="coerce")
+                table = table.mask(table.isin(markers))
     except InputError as error:
         name = str(source) if is_file else role
         raise InputError(str(error) if name in str(error) else f"{name}: {error}") from None
@@ -118,10 +125,10 @@ def in_zone(table: pd.DataFrame, timezone: str, role: str) -> pd.DataFrame:
 def _without_padding(
     table: pd.DataFrame, is_empty: pd.Series, timezone: str, role: str
 ) -> pd.DataFrame:
-    """Empty rows at either end, and for the hour that a clock change skips, say nothing."""
+    """Empty rows at the end, and for the hour that a clock change skips, say nothing."""
     if is_empty.all():
         raise InputError(f"{role}: {table.columns[0]!r} has no numbers; choose another `column`")
-    is_padding = is_empty.cumprod().astype(bool) | is_empty[::-1].cumprod()[::-1].astype(bool)
+    is_padding = is_empty[::-1].cumprod()[::-1].astype(bool)
     if table.index.tz is None:
         is_skipped = table.index.tz_localize(timezone, ambiguous=is_empty, nonexistent="NaT").isna()
         is_padding = (is_padding & ~table.index.duplicated(keep=False)) | (is_empty & is_skipped)

@@ -15,12 +15,14 @@ _NEIGHBOURS = 8
 def mean_flows(table: pd.DataFrame, times: pd.DatetimeIndex, step: pd.Timedelta) -> Floats:
     """A regular reading holds for its interval. Irregular ones are joined by straight lines."""
     stated = table.attrs.get("longest_interval")
+    if stated and table.shape[1] > 1:  # each column has its own gaps to bridge
+        return np.hstack([mean_flows(table[[name]], times, step) for name in table])
+    is_regular = _is_regular(table.index)
+    if stated and table.notna().any(axis=None):
+        table = table.dropna()
     low = max(0, table.index.searchsorted(times[0], side="right") - 1)
     high = table.index.searchsorted(times[-1] + step) + 1
     near = table.iloc[max(0, low - _NEIGHBOURS) : high + _NEIGHBOURS]
-    is_regular = _is_regular(table.index)
-    if stated:
-        near = near.dropna(how="all") if near.notna().any(axis=None) else near
     begins = ticks(near.index)
     ends = _usual_ends(near.index) if is_regular else begins.copy()
     longest = pd.Timedelta(stated) if stated else 0 * DAY if is_regular else DAY
@@ -55,6 +57,10 @@ def held_over(table: pd.DataFrame, times: pd.DatetimeIndex, step: pd.Timedelta) 
 def usual_spacing(times: pd.DatetimeIndex, if_single: pd.Timedelta) -> pd.Timedelta:
     spacings, counts = np.unique(np.diff(ticks(times)), return_counts=True)
     return int(spacings[counts.argmax()]) * _TICK if len(spacings) else if_single
+
+
+def as_starts(ends: pd.DatetimeIndex) -> pd.DatetimeIndex:
+    return ends - usual_spacing(ends.unique().sort_values(), HOUR)
 
 
 def ticks(times: pd.DatetimeIndex) -> Ints:

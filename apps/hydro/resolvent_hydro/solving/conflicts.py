@@ -24,9 +24,8 @@ _GAP, _SECONDS = 1e-3, 30.0
 def find_conflicts(case: Case) -> tuple[Violation, ...]:
     """Units keep their own rules. Every other limit may be broken, at a price in blame."""
     lakes, hours = case.valley.reservoirs, case.hours
-    problem, layout = compile_case(
-        replace(case, other_ends=dict.fromkeys(case.valley.names, End()))
-    )
+    free = dict.fromkeys(case.valley.names, End())
+    problem, layout = compile_case(replace(case, other_ends=free, volume_guess=case.guessed_volume))
     elastic = _Elastic(problem)
     for k, lake in enumerate(lakes):
         if lake.soft.target_eur_per_hm3 is None:
@@ -71,43 +70,27 @@ class _Elastic:
         """New rows, which these variables should keep to."""
         low, high = np.broadcast_to(low, columns.shape), np.broadcast_to(high, columns.shape)
         for sign, limit in ((1.0, low), (-1.0, high)):  # apart, since the two may cross
-            (count,), (first, width) = (
-                (own := columns[np.isfinite(limit)]).shape,
-                self._problem.shape,
-            )
-            matrix = csr_array((np.full(count, sign), (np.arange(count), own)), (count, width))
-            floor = sign * limit[np.isfinite(limit)]
-            self._problem = self._problem.with_rows(matrix, floor, np.full(count, np.inf))
-            self.soften(first + np.arange(count), weight)
+            is_set, (first, width) = np.isfinite(limit), self._problem.shape
+            rows = np.arange(count := int(is_set.sum()))
+            matrix = csr_array((np.full(count, sign), (rows, columns[is_set])), (count, width))
+            floor, ceiling = sign * limit[is_set], np.full(count, np.inf)
+            self._problem = self._problem.with_rows(matrix, floor, ceiling)
+            self.soften(first + rows, weight)
 
     def loosen(self, columns: Ints, low: float, high: Floats | float, weight: float) -> None:
         """Bounds give way to `low` and `high`, and are only asked for."""
-        floor, ceiling = self.lower[columns], self.upper[columns]
-        floor, ceiling = (
-            np.where(floor > low, floor, -np.inf),
-            np.where(ceiling < high, ceiling, np.inf),
-        )
+        floor = np.where(self.lower[columns] > low, self.lower[columns], -np.inf)
+        ceiling = np.where(self.upper[columns] < high, self.upper[columns], np.inf)
         self.ask(columns, floor, ceiling, weight)
         self.lower[columns], self.upper[columns] = low, high
 
     def problem(self) -> rv.Problem:
-        base, rows, weights = self._problem, np.concatenate(self._rows), np.hstack(self._weights)
-        has_floor, has_ceiling = np.isfinite([base.row_lower[rows], base.row_upper[rows]])
-        rows, cost = (
-            np.r_[rows[has_floor], rows[has_ceiling]],
-            np.r_[weights[has_floor], weights[has_ceiling]],
-        )
-        signs, width = np.repeat([1.0, -1.0], [has_floor.sum(), has_ceiling.sum()]), base.shape[1]
-        free = replace(
-            base,
-            cost=np.zeros(width),
-            offset=0.0,
-            maximize=False,
-            lower=self.lower,
-            upper=self.upper,
-        )
-        wide = free.with_columns(
-            cost, np.zeros(len(cost)), np.full(len(cost), np.inf), integer=False
-        )
-        slacks = coo_array((signs, (rows, width + np.arange(len(rows)))), wide.shape)
+        """With a slack variable for each finite side of each softened row."""
+        base, rows = self._problem, np.concatenate(self._rows)
+        sides, members = np.nonzero(np.isfinite([base.row_lower[rows], base.row_upper[rows]]))
+        cost, count, width = np.hstack(self._weights)[members], len(members), base.shape[1]
+        base = replace(base, cost=np.zeros(width), offset=0.0, maximize=False)
+        base = replace(base, lower=self.lower, upper=self.upper)
+        wide = base.with_columns(cost, np.zeros(count), np.full(count, np.inf), integer=False)
+        slacks = coo_array((1.0 - 2 * sides, (rows[members], width + np.arange(count))), wide.shape)
         return replace(wide, matrix=csr_array(wide.matrix + slacks))
