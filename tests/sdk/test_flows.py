@@ -14,7 +14,7 @@ from resolvent.learning.paths import Tracer
 from resolvent.learning.workshop import Terms
 from resolvent.modeling.standard import standard_form
 from resolvent.networks.field import FieldNetwork
-from resolvent.relaxation.flow import PATHS, clock_at, share_at, source
+from resolvent.relaxation.course import PATHS, clock_at, share_at, source
 from resolvent.relaxation.probe import FEATURES, MOVES, Probe
 from resolvent.relaxation.scaling import Scaled
 from support import open_ended_milp, storage

@@ -2,6 +2,9 @@
 
 import csv
 import json
+import os
+import signal
+import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -177,6 +180,21 @@ def test_simplex_takes_over_from_a_capped_run(capped, monkeypatch):
     assert (result.status, result.fallbacks) == ("optimal", ("simplex",))
     assert result.iterations <= 3
     assert result.objective == pytest.approx(rv.solve(AUCTION).objective)
+
+
+def test_ctrl_c_stops_admm(monkeypatch):
+    monkeypatch.setitem(runs.CAPS, "admm", 10**8)
+    monkeypatch.setattr(runs, "_TIGHTEST", 1e-30)
+    rv.solve(AUCTION, lp_method="admm")
+    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    result = rv.solve(AUCTION, lp_method="admm", gap=0, time_limit=20)
+    assert (result.stop_reason, result.fallbacks) == ("interrupted", ())
+
+
+def test_no_method_prints(method, capfd):
+    for problem in (AUCTION, arrays([-1, -1], [[1, -1], [-1, 1]], row_lower=1)):
+        rv.solve(problem, policy=starting(point=np.zeros(problem.shape[1])), lp_method=method)
+    assert capfd.readouterr() == ("", "")
 
 
 def test_a_time_limit_stops_the_method(method):

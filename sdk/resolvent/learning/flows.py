@@ -33,6 +33,8 @@ _REVIEWED = 24
 _METRIC = "distance to the optimum"
 _LINEAR_LOSS_FROM = 0.3  # optima are not unique, so some targets are out of any network's reach
 
+_Traced = list[tuple[Problem, Floats]]
+
 
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -72,14 +74,11 @@ class _Walk:
 
 def _fit(path: str, workshop: Workshop, base: Policy, deadline: float) -> Policy:
     options: Options = workshop.options or Options()
-    began, tracer = time.time(), Tracer(path, options.damping)
-    until = began + _TRACING_SHARE * (deadline - began)
-    reviewed = _traced(workshop, tracer, workshop.tune[:_REVIEWED], (3 * began + until) / 4)
-    traced = _traced(workshop, tracer, workshop.fit, until) or reviewed
+    traced, reviewed = _trace(workshop, Tracer(path, options.damping), deadline)
     if not traced:
         raise NothingToLearnError("no relaxation was solved within the budget")
     balance = _balance(_examples(traced, 1.0))
-    examples, held_out = _examples(traced, balance), _examples(reviewed or traced[:1], balance)
+    examples, held_out = _examples(traced, balance), _examples(reviewed, balance)
     count = int(np.clip(_BATCH_NODES // examples[0].path.shape[1] + 1, 1, len(examples)))
     (shape, rate), rng = PRESETS[options.preset], np.random.default_rng(workshop.terms.seed)
     sizes, walks = np.array([FEATURES, MOVES, *shape]), dict[int, _Walk]()
@@ -111,14 +110,26 @@ def _fit(path: str, workshop: Workshop, base: Policy, deadline: float) -> Policy
 fit_ipm, fit_ot, fit_admm = (partial(_fit, path) for path in ("ipm", "ot", "admm"))
 
 
-def _traced(
-    workshop: Workshop, tracer: Tracer, problems: Sequence[Problem], deadline: float
-) -> list[tuple[Problem, Floats]]:
-    done = dict(workshop.run("paths", tracer, tracer, problems, deadline))
-    return [(standard_form(problems[k]), done[k]["path"]) for k in sorted(done) if done[k]]
+def _trace(workshop: Workshop, tracer: Tracer, deadline: float) -> tuple[_Traced, _Traced]:
+    """Paths to fit and to review. Their share of the time counts from the first one found."""
+    fit, tune = workshop.fit, workshop.tune[:_REVIEWED]
+    turns = [*range(len(fit)), *(4 * k + 0.5 for k in range(len(tune)))]
+    order, problems = np.argsort(turns).tolist(), [*fit, *tune]
+    queue, paths, until = [problems[k] for k in order], dict[int, Floats](), deadline
+
+    def wanted() -> bool:
+        return time.time() < until
+
+    for k, done in workshop.run("paths", tracer, tracer, queue, deadline, wanted):
+        if done:
+            paths[order[k]] = done["path"]
+            until = min(until, time.time() + _TRACING_SHARE * (deadline - time.time()))
+    traced = [(standard_form(problems[k]), paths[k]) for k in sorted(paths)]
+    count = sum(k < len(fit) for k in paths)
+    return traced[:count] or traced, traced[count:] or traced[:1]
 
 
-def _examples(traced: list[tuple[Problem, Floats]], balance: float) -> list[_Example]:
+def _examples(traced: _Traced, balance: float) -> list[_Example]:
     scaled = ((Scaled.of(problem, balance), path) for problem, path in traced)
     return [_Example(s.problem, path / np.concatenate(s.units, dtype="f4")) for s, path in scaled]
 

@@ -10,7 +10,7 @@ from resolvent.learning.store import Arrays
 from resolvent.learning.workshop import Terms
 from resolvent.problem import Problem
 from resolvent.relaxation import runs
-from resolvent.relaxation.flow import share_at, source
+from resolvent.relaxation.course import share_at, source
 from resolvent.relaxation.gauge import Gauge
 from resolvent.relaxation.interior import InteriorPoint, State, shifted
 from resolvent.relaxation.scaling import Scaled

@@ -15,33 +15,14 @@ from resolvent.networks.batch import tensor
 from resolvent.networks.field import FieldNetwork
 from resolvent.networks.graph import Edges, StoredNetwork, Tensor, inference
 from resolvent.problem import Problem
-from resolvent.relaxation.interior import InteriorPoint
+from resolvent.relaxation.course import PATHS, clock_at, source
 from resolvent.relaxation.probe import FEATURES, MOVES, Probe
 from resolvent.relaxation.scaling import Scaled
-from resolvent.relaxation.start import Iterate, WarmStart, origin
+from resolvent.relaxation.start import Iterate, WarmStart
 
-PATHS = ("ipm", "ot", "admm")
 HOPS = 8  # in training
 MOST_LAYERS, MOST_STEPS = 16, 1000
-_DECADES = 4  # by which the rest of a path shrinks, at an even pace, from clock 0 to clock 1
 _ODE_TOLERANCE = 1e-3
-
-
-def share_at(clock: Floats) -> Floats:
-    """The share of a path's length that lies behind. The clock dwells on the path's end."""
-    return (1 - 10 ** (-_DECADES * clock)) / (1 - 10**-_DECADES)
-
-
-def clock_at(share: float) -> float:
-    return min(1.0, -math.log10(1 - share * (1 - 10**-_DECADES)) / _DECADES)
-
-
-def source(path: str, scaled: Scaled) -> Iterate:
-    """Where a path begins, before any perturbation."""
-    if path == "ipm":
-        method = InteriorPoint(scaled)
-        return method.iterate(method.cold_start())
-    return scaled.outward(origin(scaled.problem))
 
 
 class Field:

@@ -55,17 +55,13 @@ def admm(record: Record, start: Iterate | None, strides: Iterable[int] = ()) -> 
     problem, tolerance = record.problem, max(record.gap, _TIGHTEST)
     n, unit = problem.shape[1], float(np.sqrt(np.mean(problem.cost**2))) or 1.0
     solver = osqp.OSQP(algebra="builtin")
-    solver.setup(
-        None,
-        problem.cost / unit,
-        csc_matrix(vstack([eye_array(n, format="csr"), problem.matrix])),
-        *limits(problem),
-        eps_abs=tolerance,
-        eps_rel=tolerance,
-        check_termination=1,
-        adaptive_rho_interval=_ADMM_STRIDE,
-        verbose=False,
-    )
+    matrix = csc_matrix(vstack([eye_array(n, format="csr"), problem.matrix]))
+    settings = {"eps_abs": tolerance, "eps_rel": tolerance, "check_termination": 1}
+    settings |= {"adaptive_rho_interval": _ADMM_STRIDE, "verbose": False}
+    try:
+        solver.setup(None, problem.cost / unit, matrix, *limits(problem), **settings)
+    except osqp.OSQPException:  # it could not factorise
+        return
     if start is not None:
         # A variable's bounds take the part of its reduced cost that they can.
         slopes = problem.cost - start.duals @ problem.matrix

@@ -62,14 +62,16 @@ def status_features(
     signals[priced] = np.transpose([rank, use, np.sign(costs), np.ones(len(costs))])
     signs = with_entries(problem.matrix, np.sign(problem.matrix.data, dtype="f4"))
     sizes, contrast, features = abs(signs), signals[:, 0], []
-    to_rows, to_columns = _shares(sizes), _shares(sizes.T)
-    for _ in range(_HOPS):
+    sizes_t, signs_t = sizes.T, signs.T
+    to_rows, to_columns = _shares(sizes), _shares(sizes_t)
+    for hop in range(1, _HOPS + 1):
         of_rows, row_contrast = to_rows * (sizes @ signals), to_rows[:, 0] * (signs @ contrast)
         near = np.concatenate([signals, of_rows]).take(doubtful, axis=0).T
         features += [*(near[:3] / np.maximum(near[3], 1e-3))]
         features.append(np.concatenate([contrast, row_contrast])[doubtful])
-        signals = to_columns * (sizes.T @ of_rows)
-        contrast = to_columns[:, 0] * (signs.T @ row_contrast)
+        if hop < _HOPS:
+            signals = to_columns * (sizes_t @ of_rows)
+            contrast = to_columns[:, 0] * (signs_t @ row_contrast)
     overall = np.full(len(chance), use.mean() if use.size else 0.0)
     return np.array([*features, chance, overall, *traits.T], "f4").T
 

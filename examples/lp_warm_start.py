@@ -1,0 +1,12 @@
+"""Learn where a family of LPs has its optima, then estimate and warm-start new ones."""
+
+import resolvent as rv
+
+past = rv.generate("auction-lp", 40, seed=0)
+new = list(rv.generate("auction-lp", 5, seed=1))
+policy = rv.train(past, "flow-ot", budget=7, workers=1)  # needs the `learn` extra
+
+print(rv.estimate(new[0], policy))  # quick, and proves nothing
+print(rv.solve(new[0], policy=policy, lp_method="ipm"))
+print(rv.compare(new, [policy], lp_method="ipm"))  # iterations and time, cold beside warm
+# Prints, among other things: All objectives agree
