@@ -90,6 +90,7 @@ def train(
     start_from: Annotated[str | None, Option("--from", help="A policy to add to.")] = None,
     solver: Solver = None,
     budget: Budget = 600,
+    relax: Relax = False,
     gap: Gap = 1e-4,
     time_limit: TimeLimit = None,
     seed: Seed = 0,
@@ -105,7 +106,7 @@ def train(
 
     check_output(out, *model_files(folder), start_from)
     policy = rv.train(
-        folder,
+        map(rv.relax, model_files(folder)) if relax else folder,
         method,
         budget,
         start_from=start_from,

@@ -106,9 +106,5 @@ def pdlp(record: Record, start: Iterate | None) -> Iterator[Step]:
     highs.run()
     solution, count = highs.getSolution(), max(0, highs.getInfo().pdlp_iteration_count)
     if solution.value_valid and solution.dual_valid:
-        # PDLP's own tolerance is met even where HiGHS, by another measure, calls it unknown.
-        ends = highspy.HighsModelStatus.kOptimal, highspy.HighsModelStatus.kUnknown
-        converged = highs.getModelStatus() in ends and count < CAPS["pdlp"] - 1
-        yield Step(
-            count, Iterate(*map(np.array, (solution.col_value, solution.row_dual))), converged
-        )
+        last = Iterate(np.array(solution.col_value), np.array(solution.row_dual))
+        yield Step(count, last, highs.getModelStatus() == highspy.HighsModelStatus.kOptimal)
