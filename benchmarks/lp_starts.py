@@ -118,7 +118,8 @@ def basis(args):
         return seconds, highs.getInfo().simplex_iteration_count, highs.getObjectiveValue()
 
     def by_us(problem, policy=None):
-        result = rv.solve(problem, policy=policy, gap=0, lp_method="simplex")
+        method = None if policy else "simplex"  # with an LP start, that is the default
+        result = rv.solve(problem, policy=policy, gap=0, lp_method=method)
         if result.status != "optimal":
             raise SystemExit(f"{problem.name} is not proven")
         return result.seconds, result.iterations, result.objective

@@ -9,7 +9,6 @@ import pytest
 
 import resolvent as rv
 from resolvent.learning.flows import PRESETS
-from resolvent.learning.methods import METHODS, Method
 from resolvent.learning.paths import Tracer
 from resolvent.learning.workshop import Terms
 from resolvent.modeling.standard import standard_form
@@ -22,11 +21,6 @@ from support import open_ended_milp, storage
 FAMILY = list(rv.generate("auction-lp", 30, scale=0.25))
 UNSEEN = list(rv.generate("auction-lp", 6, seed=1, scale=0.25))
 TERMS = Terms("highs", 1e-4, None, 0)
-for _path in PATHS:
-    METHODS.setdefault(
-        f"flow-{_path}",
-        Method(f"resolvent.learning.flows:fit_{_path}", options="resolvent.learning.flows:Options"),
-    )
 
 
 def train(models, method, checkpoints, **options):

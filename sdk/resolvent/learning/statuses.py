@@ -17,6 +17,7 @@ from resolvent.relaxation.statuses import (
     status_features,
 )
 
+_RARE = 0.04  # a status that differs from the vote less often is left to the vote
 _FOLDS = 8
 _FACTORS = 12
 _RIDGE = 1.0
@@ -35,7 +36,7 @@ def fit_statuses(
     """`solved` are of the first shape of `votes`, oldest first. None if no status varies."""
     problems, statuses = [s.problem for s in solved], np.array([s.statuses for s in solved])
     basic = statuses == BASIC
-    doubtful = np.flatnonzero(basic.any(axis=0) & ~basic.all(axis=0))
+    doubtful = np.flatnonzero(abs(basic.mean(axis=0) - 0.5) < 0.5 - _RARE)
     if not doubtful.size:
         return None
     priced = np.flatnonzero(np.any([problem.cost != 0 for problem in problems], axis=0))

@@ -60,7 +60,7 @@ def limits(problem: Problem) -> tuple[Floats, Floats]:
 def ranked_basis(merit: Floats, at_upper: Bools, rows: int) -> Ints:
     """The statuses in which those of the highest merit are basic, one for each row."""
     statuses = np.where(at_upper, AT_UPPER, AT_LOWER).astype(np.int8)
-    statuses[np.argsort(-merit, kind="stable")[:rows]] = BASIC
+    statuses[np.argpartition(-merit, rows - 1)[:rows]] = BASIC
     return statuses
 
 

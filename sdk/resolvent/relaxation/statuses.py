@@ -16,6 +16,7 @@ from resolvent.relaxation.bases import StoredBases
 from resolvent.relaxation.start import AT_UPPER, BASIC, WarmStart, limits, ranked_basis
 
 _HOPS = 3
+_BLOCK = 1024  # statuses at a time; more fall out of the processor's cache
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,7 +27,7 @@ class PredictedBases(StoredBases, DenseNetwork):
     factors: Floats  # (sides + 1, factors): from those bounds and a constant to a few factors
     effects: Floats  # (factors + 1, priced + doubtful): from those and a constant to expectations
     priced: Ints  # the variables that have a cost
-    doubtful: Ints  # the variables and rows whose status varies
+    doubtful: Ints  # the variables and rows whose status often varies
     traits: Floats  # (doubtful, traits): what never changes about them
 
     def predict(self, problem: Problem) -> WarmStart | None:
@@ -36,7 +37,9 @@ class PredictedBases(StoredBases, DenseNetwork):
         expected = expectations(finite_limits(problem)[self.sides], self.factors, self.effects)
         features = status_features(problem, self.priced, self.doubtful, expected, self.traits)
         merit = np.where(voted == BASIC, np.inf, -np.inf)
-        merit[self.doubtful] = self.evaluate(features)
+        for first in range(0, len(features), _BLOCK):
+            block = slice(first, first + _BLOCK)
+            merit[self.doubtful[block]] = self.evaluate(features[block])
         at_upper = voted == AT_UPPER
         at_upper[self.doubtful] = self.traits[:, 1] > 0.5
         return WarmStart(ranked_basis(merit, at_upper, problem.shape[0]))
@@ -66,8 +69,9 @@ def status_features(
     to_rows, to_columns = _shares(sizes), _shares(sizes_t)
     for hop in range(1, _HOPS + 1):
         of_rows, row_contrast = to_rows * (sizes @ signals), to_rows[:, 0] * (signs @ contrast)
-        near = np.concatenate([signals, of_rows]).take(doubtful, axis=0).T
-        features += [*(near[:3] / np.maximum(near[3], 1e-3))]
+        *near, weight = np.concatenate([signals, of_rows]).take(doubtful, axis=0).T
+        weight = np.maximum(weight, 1e-3)
+        features += [signal / weight for signal in near]
         features.append(np.concatenate([contrast, row_contrast])[doubtful])
         if hop < _HOPS:
             signals = to_columns * (sizes_t @ of_rows)
