@@ -69,3 +69,8 @@ def test_a_comparison_passes_on_the_fault_of_the_training_that_it_needs(tmp_path
     training = Job.create(tmp_path, "page", "", task, {}).save(state="failed", message="no torch")
     with pytest.raises(rv.InputError, match="no torch"):
         done(tmp_path, Comparison(trained_by=training.id))
+
+
+def test_a_policy_without_a_start_is_not_run_as_a_warm_one(tmp_path):
+    with pytest.raises(rv.InputError, match="no LP start in no-learning"):
+        done(tmp_path, Comparison(policies=["no-learning"], lp_method="ipm"))

@@ -62,10 +62,14 @@ def _compare(job: Job, task: Comparison) -> None:
         count = task.instances.count
         job.write(PROGRESS, {"share": done / count, "text": f"{done} of {count} instances done"})
 
+    policies = _policies(job, task) + ([_trained(job, task.trained_by)] if task.trained_by else [])
+    for policy in policies if task.lp_method else []:
+        if policy and policy.lp_start is None:  # it would run cold under the name of warm
+            raise rv.InputError(f"there is no LP start in {policy}")
     announce(0)
     report = rv.compare(
         _models(job, task.instances, relax=task.lp_method is not None),
-        _policies(job, task) + ([_trained(job, task.trained_by)] if task.trained_by else []),
+        policies,
         task.solvers,
         gap=task.gap,
         time_limit=task.time_limit,

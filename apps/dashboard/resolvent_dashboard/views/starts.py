@@ -19,7 +19,7 @@ _USUAL = Comparison(
 )
 _EXAMPLE = Training(
     name="auction-flow",
-    instances=Instances(source="auction-lp", count=300, seed=0),
+    instances=Instances(source="auction-lp", count=100, seed=0),
     method="flow-ot",
     solver="highs",
     budget=60,
