@@ -60,6 +60,7 @@ def measure(browser, folder, report):
         page.wait_for_function(_IS_DRAWN)
         drawn = time.perf_counter() - began
         page.close()
+    print(f"{first:.2f} s, {drawn:.2f} s", flush=True)
     return {"first page, from typing the command": first, f"{RUNS} runs, from the upload": drawn}
 
 
@@ -72,8 +73,7 @@ def main():
         times = [measure(browser, Path(scratch, str(k)), report) for k in range(repeats)]
     for name in times[0]:
         seconds = [own[name] for own in times]
-        listed = ", ".join(f"{value:.2f}" for value in seconds)
-        print(f"{name}: median {statistics.median(seconds):.2f} s ({listed})")
+        print(f"{name}: median {statistics.median(seconds):.2f} s")
 
 
 if __name__ == "__main__":
