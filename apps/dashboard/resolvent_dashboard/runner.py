@@ -18,7 +18,7 @@ from resolvent.errors import InputError
 from resolvent_dashboard.jobs import ERROR, LOG, Files, Job, saved_jobs
 from resolvent_dashboard.tasks import Task
 
-_FIRST_PAGE_SECONDS = 1.0
+FIRST_PAGE_SECONDS = 1.0  # for which the browser has the cores to itself
 _GRACE_SECONDS = 30  # for a stopped schedule to draw its best plan
 
 
@@ -78,7 +78,7 @@ class Runner:
         with self._lock:
             if not (self._closed or self._awake):
                 self._awake = True
-                self._queue.submit(time.sleep, _FIRST_PAGE_SECONDS)
+                self._queue.submit(time.sleep, FIRST_PAGE_SECONDS)
                 self._queue.submit(self.prepare)
 
     def prepare(self) -> subprocess.Popen[bytes] | None:

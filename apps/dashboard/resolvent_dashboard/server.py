@@ -2,9 +2,11 @@
 
 import contextlib
 import errno
+import importlib
 import socket
 import sys
 import threading
+import time
 import webbrowser
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -18,8 +20,9 @@ from streamlit.web.bootstrap import load_config_options
 
 import resolvent as rv
 from resolvent.errors import InputError
+from resolvent_dashboard.drawing import svg
 from resolvent_dashboard.jobs import UPLOAD_LIMIT_MB
-from resolvent_dashboard.runner import Runner
+from resolvent_dashboard.runner import FIRST_PAGE_SECONDS, Runner
 
 LOOPBACK = "127.0.0.1"
 
@@ -56,16 +59,17 @@ def serve(folder: Path, port: int, browser: bool) -> None:
         if browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-        # The pages' libraries load while the browser fetches Streamlit's scripts.
-        load_pages = cache(partial(loader.submit, _pages))
-
         @contextlib.asynccontextmanager
         async def lifespan(app: st.App) -> AsyncIterator[None]:
-            load_pages()
+            loader.submit(_pages)  # while the browser fetches Streamlit's scripts
             yield
 
+        prepare_results = cache(partial(loader.submit, _prepare_results))
+
         def page() -> None:
-            load_pages().result()(runner)
+            show = loader.submit(_pages).result()  # in turn, so no library is met half loaded
+            show(runner)
+            prepare_results()
 
         app = st.App(page, lifespan=lifespan)
         load_config_options(SETTINGS)
@@ -82,6 +86,13 @@ def _pages() -> Callable[[Runner], None]:
 
     _ = rv.BUILT_IN, rv.family_names()  # what the first form lists
     return show
+
+
+def _prepare_results() -> None:
+    """Load what tables and figures need, while the user reads the first page."""
+    time.sleep(FIRST_PAGE_SECONDS)
+    importlib.import_module("pandas")
+    svg(rv.plots.validation, [])
 
 
 def _listen(port: int) -> socket.socket:
