@@ -28,8 +28,8 @@ _BATCH = 8
 _RATE = 4e-3
 _MOST_EPOCHS = 30
 _HELD_OUT, _MOST_HELD_OUT = 0.08, 200  # examples of the last models, to choose the weights by
-_SHARPNESS = 4.0  # near-ties share the label, which is less noisy than the best candidate alone
-_SAMPLE_SHARE, _FIT_SHARE = 0.5, 0.85
+_SHARPNESS = 1.5  # near-ties share the label, which is less noisy than the best candidate alone
+_SAMPLE_SHARE, _FIT_SHARE = 0.6, 0.9
 
 
 class Example(NamedTuple):
