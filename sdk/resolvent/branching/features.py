@@ -3,12 +3,13 @@
 Stored networks depend on these columns and their order. A change needs a new kind of part.
 """
 
-from typing import TYPE_CHECKING, Any
+import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 from pyscipopt import SCIP_BRANCHDIR
 
-from resolvent.arrays import Floats
+from resolvent.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from resolvent.branching.node import Node
@@ -18,51 +19,51 @@ CANDIDATE_FEATURES = 27
 
 
 def candidate_features(node: "Node") -> Floats:
-    variables, fraction, (down, up) = node.variables, node.fractions, node.expected_gains
-    cost = abs(node.snapshot.cost[node.columns])
-    sizes = [down, up, np.sqrt(down * up), down / fraction, up / (1 - fraction)]
-    sizes += [cost, cost * fraction, cost * (1 - fraction), *_among_candidates(node)]
-    relative = np.array(sizes)
-    relative /= relative.mean(axis=1, keepdims=True) + 1e-12
-
-    branchings = [
-        [variable.getNBranchingsCurrentRun(way) for variable in variables] for way in DIRECTIONS
-    ]
+    """Between two LPs every NumPy call starts cold, so this makes few, and writes in place."""
+    variables, fraction, gains = node.variables, node.fractions, node.expected_gains
+    count, cost = len(variables), abs(node.snapshot.cost[node.columns])
+    steps, features = np.array([fraction, 1 - fraction]), np.empty((CANDIDATE_FEATURES, count))
+    features[0], features[1] = fraction, np.minimum(*steps)
     # SCIP's mean over the solutions found so far is the middle of the bounds until there is one.
-    average = np.array([variable.getAvgSol() for variable in variables])
+    pull = [variable.getAvgSol() for variable in variables] - node.values
+    features[2] = np.minimum(np.maximum(pull, -1), 1)
+
+    sizes = features[3:21]
+    sizes[:2], sizes[2], sizes[3:5] = gains, np.sqrt(gains[0] * gains[1]), gains / steps
+    sizes[5], sizes[6:8] = cost, cost * steps
+    sizes[8], sizes[9:] = _among_candidates(node, cost)
+    means = sizes.sum(axis=1) / count
+    sizes /= means[:, None] + 1e-12
+
     room = min(node.model.getCutoffbound() - node.objective, 1e9)
-    of_node = [node.depth, len(variables), min(room / (down.mean() + up.mean() + 1e-9), 1e3)]
-    own = [fraction, np.minimum(fraction, 1 - fraction), np.clip(average - node.values, -1, 1)]
-    shared = np.broadcast_to(np.log1p(np.maximum(of_node, 0))[:, None], (3, len(variables)))
-    parts: list[Any] = [
-        own,
-        relative,
-        np.log1p(branchings),
-        [node.snapshot.probes[node.columns] > 0],
-        shared,
-    ]
-    return np.concatenate(parts, dtype="f4").T
+    of_node = node.depth, count, min(room / (means[0] + means[1] + 1e-9), 1e3)
+    for row, way in enumerate(DIRECTIONS, 21):
+        features[row] = np.log1p([variable.getNBranchingsCurrentRun(way) for variable in variables])
+    features[23] = node.snapshot.probes[node.columns] > 0
+    features[24:] = [[math.log1p(max(value, 0))] for value in of_node]
+    return features.astype("f4").T
 
 
-def _among_candidates(node: "Node") -> list[Any]:
-    """How each candidate shares rows with the others, which must move when it does."""
-    by_column, rows_of_lp = node.snapshot.by_column, node.snapshot.first_rows
-    height = by_column.shape[1]
+def _among_candidates(node: "Node", cost: Floats) -> tuple[Ints, Floats]:
+    """Each one's rows, and how it shares them with the others, which must move when it does."""
+    by_column, upper = node.snapshot.by_column, node.snapshot.first_rows.upper
     first = by_column.indptr[node.columns]
     lengths = by_column.indptr[node.columns + 1] - first
-    starts = lengths.cumsum() - lengths
-    entries = np.arange(lengths.sum()) + (first - starts).repeat(lengths)
+    starts, owners = lengths.cumsum() - lengths, np.arange(len(first)).repeat(lengths)
+    entries = np.arange(len(owners)) + (first - starts)[owners]
     rows, coefficients = by_column.indices[entries].astype(np.intp), by_column.data[entries]
 
-    weight = abs(coefficients) * node.fractions.repeat(lengths)
-    company = np.bincount(rows, minlength=height)[rows]
+    weight, height = abs(coefficients) * node.fractions[owners], len(upper)
     share = weight / np.bincount(rows, weight, height)[rows]
-    activity = np.bincount(rows, coefficients * node.values.repeat(lengths), height)
-    is_filled = abs(activity - rows_of_lp.upper) < 1e-6  # by fractional values alone
-    cost = abs(node.snapshot.cost[node.columns]).repeat(lengths)
-    filled, stake = 1.0 * is_filled[rows], np.bincount(rows, cost * share, height)[rows]
-    others, own, staked = company - 1.0, filled * share, filled * stake
-    terms = np.zeros((9, len(rows) + 1))  # one more, for a last candidate that is in no row
-    terms[:3, :-1] = others, share, 1 / company
-    terms[3:, :-1] = filled, own, filled - own, staked, staked * share, filled * others
-    return [lengths, *(np.add.reduceat(terms, starts, axis=1) * (lengths > 0))]
+    activity = np.bincount(rows, coefficients * node.values[owners], height)
+    filled = 1.0 * (abs(activity - upper) < 1e-6)  # by fractional values alone
+    company = np.maximum(np.bincount(rows, minlength=height), 1.0)
+    stake = filled * np.bincount(rows, cost[owners] * share, height)
+    of_rows = [company - 1, np.ones(height), 1 / company, filled, filled, filled, stake, stake]
+
+    terms = np.zeros((len(rows) + 1, 9))  # one more, for a last candidate that is in no row
+    np.array([*of_rows, filled * of_rows[0]]).T.copy().take(rows, 0, terms[:-1], "clip")
+    terms[:-1, 1::3] *= share[:, None]
+    sums = np.add.reduceat(terms, starts).T * (lengths > 0)
+    sums[5] -= sums[4]
+    return lengths, sums

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from pyscipopt.scip import Column
 from scipy.sparse import csr_array
 
 from resolvent.arrays import Floats, Ints
@@ -57,7 +58,7 @@ class Snapshot:
 
 
 def _read(row: Any) -> tuple[Ints, Floats, float, float]:
-    places = np.array([column.getLPPos() for column in row.getCols()], np.int32)
+    places = np.fromiter(map(Column.getLPPos, row.getCols()), np.int32)
     entries, constant = np.array(row.getVals(), float), row.getConstant()
     return (
         places[places >= 0],
