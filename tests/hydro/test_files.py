@@ -157,6 +157,12 @@ def test_a_flow_of_unknown_unit_is_refused_until_the_option_gives_it(written, he
     assert make_case(ONE, prices, hydro.read_inflows(path, unit="l/s")).inflow.item() == 1
 
 
+def test_a_slash_in_a_reservoirs_name_is_no_unit(written):
+    river = valley(lake("Lac A/B"))
+    path = written("time,Lac A/B\n2025-01-06,7\n")
+    assert make_case(river, series(river, [1])[0], path).inflow.item() == 7
+
+
 def test_separate_gauges_feed_separate_reservoirs(written):
     daily = written("date,Q (l/s)\n2025-01-06,2000\n")
     prices, table = series(TWO, [1, 1], inflow=[5, 6])

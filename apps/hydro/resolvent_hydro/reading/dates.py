@@ -70,7 +70,7 @@ def parse_each(
 ) -> tuple[pd.DatetimeIndex, Floats, np.ndarray]:
     """Each text's clock time, its minutes east of UTC or NaN, and the zone that it names."""
     day_texts, rests = [], []
-    for row, text in texts.items():
+    for row, text in zip(texts.index.tolist(), texts.tolist(), strict=True):
         if not (match := DAY.match(text)):
             raise _not_a_time(row, text)
         day_texts.append(match[1])

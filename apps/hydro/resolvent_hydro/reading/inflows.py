@@ -27,8 +27,10 @@ _CFS = 0.3048**3
 _IN_M3S = {"m3/s": 1.0, "l/s": 1e-3, "cfs": _CFS, "ft3/s": _CFS, "m3/h": 1 / 3600}
 _IN_M3S |= {"m3/d": 1 / 86400, "ml/d": 1e3 / 86400, "hm3/d": 1e6 / 86400, "cumecs": 1.0}
 _BRACKETED = re.compile(r"(.*?)\s*[(\[](?:[^()\[\]]*[(\[])?(?:[ei]n )?([^()\[\]]*)[)\]]+")
-_TRAILING = re.compile(r"(.*?)[ _,]+(?:[ei]n )?(\S+/\S{1,3}|cfs|cumecs|(?:m3|l)_?s)", re.IGNORECASE)
-_IS_RATE = re.compile(r"/|-1|⁻¹|cfs|cumecs|^(?:m3|l)_?s$|^(?:mm|cm|m|ft|h?m[3³])$", re.IGNORECASE)
+_TRAILING = re.compile(
+    r"(.*?)[ _,]+(?:[ei]n )?((?:h?m[3³]|ft3|m?l|mm)/\w+|cfs|cumecs|m3_?s|l_s)", re.IGNORECASE
+)
+_IS_RATE = re.compile(r"/|-1|⁻¹|cfs|cumecs|^(?:m3_?|l_)s$|^(?:mm|cm|m|ft|h?m[3³])$", re.IGNORECASE)
 _MENTIONS_A_UNIT = re.compile(r"cubic f[eo]+t|\bcfs\b|ft3/s|\bl/s|lit(?:re|er)s? p|\bm[3³]/[hd]")
 
 

@@ -32,6 +32,10 @@ def parse_numbers(
     texts: pd.DataFrame, times: pd.Series, separator: str | None, options: FileOptions
 ) -> pd.DataFrame:
     """One decimal mark serves the whole table. Empty cells and no-data markers become NaN."""
+    if separator != ";" and options.get("decimal") is None and options.get("no_data") is None:
+        tidy = texts.apply(pd.to_numeric, errors="coerce").astype(float)
+        if ((tidy > -999) & (tidy < 99999)).all(axis=None):  # most files, at a tenth of the time
+            return tidy.reset_index(drop=True)
     places, distinct = pd.factorize(texts.to_numpy().ravel())
 
     def fault(k: int, problem: str) -> InputError:

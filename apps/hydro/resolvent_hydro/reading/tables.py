@@ -24,7 +24,10 @@ def read_table(
     """
     grid = read_grid(path, options.get("sheet"))
     frame = find_frame(grid, options, has_zone)
-    texts, distinct = frame.texts, {name: set(cells) for name, cells in frame.texts.items()}
+    texts, distinct = (
+        frame.texts,
+        {name: set(cells.tolist()) for name, cells in frame.texts.items()},
+    )
     numeric = [name for name in texts if any(map(is_number, distinct[name]))]
     key = _key_column(texts, numeric, frame.times)
     wanted = [name for name in numeric if name != key]
