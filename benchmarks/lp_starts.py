@@ -94,8 +94,8 @@ def flows(args):
     for method in args.method or ["ipm", "admm"]:
         report = rv.compare(problems, policies, gap=args.gap, lp_method=method, progress=False)
         print(f"\n{method:<12}iterations  saved  median      ms  speed-up  to cold  to simplex")
-        cold = report.summaries[0]
-        for s in report.summaries:
+        cold, *warm = report.summaries
+        for s in (cold, *warm):
             runs = [run for run in report.runs if run.policy == s.policy]
             restarts, capped = (sum(to in r.fallbacks for r in runs) for to in ("cold", "simplex"))
             print(

@@ -30,7 +30,7 @@ _TRACING_SHARE = 0.25
 _BATCH_NODES = 1200
 _WALKS = 12  # under way at once, so that one step's examples are unlike the last one's
 _REVIEWED = 24
-_METRIC = "distance to the optimum"
+_METRIC = "residual"
 _LINEAR_LOSS_FROM = 0.3  # optima are not unique, so some targets are out of any network's reach
 
 _Traced = list[tuple[Problem, Floats]]
@@ -58,7 +58,8 @@ class _Walk:
     def __init__(self, examples: Sequence[_Example], network: FieldNetwork, probe: int) -> None:
         halves = [np.split(path, [problem.shape[1]], axis=1) for problem, path in examples]
         self.path = np.hstack([half[side] for side in (0, 1) for half in halves])
-        self.field = Field(network, Probe([example.problem for example in examples], probe))
+        self.probe = Probe([example.problem for example in examples], probe)
+        self.field = Field(network, self.probe)
         self.state, self.hops = self.path[0].astype(float), 0
 
     def loss(self, rng: np.random.Generator) -> Tensor:
@@ -70,6 +71,11 @@ class _Walk:
         self.state = self.state + move.detach().cpu().numpy() * sizes
         target = tensor(wanted, self.field.device)
         return nn.functional.smooth_l1_loss(move, target, beta=_LINEAR_LOSS_FROM)
+
+    def unrest(self) -> float:
+        """How far a probe still moves from the walk's end, which is zero at any optimum."""
+        end = self.probe.settle(self.field.follow(self.state, HOPS))
+        return float(np.sqrt(self.probe.look(end).sizes).mean() ** 2)
 
 
 def _fit(path: str, workshop: Workshop, base: Policy, deadline: float) -> Policy:
@@ -90,9 +96,8 @@ def _fit(path: str, workshop: Workshop, base: Policy, deadline: float) -> Policy
             walks[k] = _Walk(batch, network, options.probe)
         return walks[k].loss(rng)
 
-    def distance() -> float:
-        walk = _Walk(held_out, network, options.probe)
-        return float(abs(walk.field.follow(walk.state, HOPS) - walk.path[-1]).mean())
+    def unrest() -> float:
+        return _Walk(held_out, network, options.probe).unrest()
 
     with seeded(workshop.terms.seed):
         network, most = FieldNetwork(*sizes.tolist()), options.epochs * HOPS * len(examples) / count
@@ -101,8 +106,8 @@ def _fit(path: str, workshop: Workshop, base: Policy, deadline: float) -> Policy
         )
         if not learner.steps:  # what training has to beat
             with inference():
-                learner.review(_METRIC, distance())
-        weights = descend(learner, batch_loss, _METRIC, distance)
+                learner.review(_METRIC, unrest())
+        weights = descend(learner, batch_loss, _METRIC, unrest)
     settings = (path, options.probe, balance, options.steps or 0, options.until)
     return with_start(base, Flow(sizes, weights, *map(np.array, settings)), workshop)
 
