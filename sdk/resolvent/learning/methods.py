@@ -15,8 +15,9 @@ from resolvent.policy.policy import Policy
 @dataclass(frozen=True)
 class Method:
     location: str  # of its `fit`, imported on first use
-    share: Callable[[Policy], float] | None = None
-    """In `auto`, which leaves out a method without one: of the time left, given what is kept."""
+    share: Callable[[Policy, bool], float] | None = None
+    """In `auto`, which leaves out a method without one: of the time left, given what is kept
+    and whether the models are LPs."""
     is_for_ladder: bool = False
     options: str | None = None
     """Where the pydantic model of its options is. `fit` finds them in `workshop.options`."""
@@ -35,18 +36,31 @@ class Method:
         return resolve_name(self.location)
 
 
-def _by_ladder(if_kept: float, if_not: float) -> Callable[[Policy], float]:
-    return lambda kept: if_kept if kept.conditioner else if_not
+def _share(
+    usual: float, with_ladder: float | None = None, for_lps: float | None = None
+) -> Callable[[Policy, bool], float]:
+    def share(kept: Policy, are_lps: bool) -> float:
+        if are_lps:
+            return for_lps or usual
+        return with_ladder if with_ladder and kept.conditioner else usual
+
+    return share
 
 
 # In the order in which `auto` tries them.
 METHODS = {
-    "ladder": Method("resolvent.learning.ladder:fit", lambda kept: 0.06, is_for_ladder=True),
-    "basis": Method("resolvent.learning.basis:fit", _by_ladder(0.15, 0.02), is_for_ladder=True),
-    "primal": Method("resolvent.learning.primal:fit", _by_ladder(0.75, 0.08), is_for_ladder=True),
-    "settings": Method("resolvent.learning.settings:fit", lambda kept: 0.35),
-    "ranker": Method("resolvent.learning.ranker:fit", lambda kept: 0.7),
-    "probing": Method("resolvent.learning.ranker:fit_probing", lambda kept: 1.0),
+    "ladder": Method("resolvent.learning.ladder:fit", _share(0.06), is_for_ladder=True),
+    "basis": Method(
+        "resolvent.learning.basis:fit",
+        _share(0.02, with_ladder=0.15, for_lps=0.7),
+        is_for_ladder=True,
+    ),
+    "primal": Method(
+        "resolvent.learning.primal:fit", _share(0.08, with_ladder=0.75), is_for_ladder=True
+    ),
+    "settings": Method("resolvent.learning.settings:fit", _share(0.35)),
+    "ranker": Method("resolvent.learning.ranker:fit", _share(0.7)),
+    "probing": Method("resolvent.learning.ranker:fit_probing", _share(1.0)),
     "imitation": Method("resolvent.learning.imitation:fit"),
     "dqn": Method("resolvent.learning.dqn:fit", options="resolvent.learning.dqn:Options"),
     "planbb": Method("resolvent.learning.planbb:fit", options="resolvent.learning.planbb:Options"),

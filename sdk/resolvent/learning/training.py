@@ -91,10 +91,10 @@ def train(
             if on_progress:
                 on_progress(event)
 
-        problems = []
+        problems, loading_since = [], time.time()
         for problem in bars.track(each_problem(models), description="loading"):
             problems.append(problem)
-            if len(problems) > 1 and time.time() > began + _LOADING_SHARE * budget:
+            if len(problems) > 1 and time.time() > loading_since + _LOADING_SHARE * budget:
                 bars.console.print(
                     f"half the budget is spent; using the first {len(problems)} models"
                 )
@@ -138,9 +138,10 @@ def _split(problems: list[Problem]) -> tuple[list[Problem], list[Problem], list[
 
 
 def _assemble(workshop: Workshop, policy: Policy, method: str, deadline: float) -> Policy:
+    are_lps = all(problem.is_lp for problem in workshop.fit)
     for name in [name for name in METHODS if METHODS[name].share] if method == "auto" else [method]:
         now, share = time.time(), METHODS[name].share if method == "auto" else None
-        seconds = (deadline - now) * (share(policy) if share else 1.0)
+        seconds = (deadline - now) * (share(policy, are_lps) if share else 1.0)
         try:
             if share and METHODS[name].is_for_ladder:
                 check_within_reach(workshop, now + seconds)
