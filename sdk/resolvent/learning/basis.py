@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from resolvent.conditioning.conditioner import NearestInteger
+from resolvent.learning.starts import with_start
 from resolvent.learning.statuses import Solved, fit_statuses
 from resolvent.learning.store import Arrays
 from resolvent.learning.workshop import NothingToLearnError, Terms, Workshop
@@ -46,12 +46,6 @@ def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
         if sum(np.log(run["seconds"][0] / run["seconds"][1]) for _, run in timed) < 0:
             start = votes
     return with_start(base, start, workshop)
-
-
-def with_start(base: Policy, start: LPStart, workshop: Workshop) -> Policy:
-    """Only the ladder solves a MILP's relaxation itself, so a MILP's policy gets a conditioner."""
-    conditioner = base.conditioner or (None if workshop.fit[0].is_lp else NearestInteger())
-    return replace(base, lp_start=start, conditioner=conditioner)
 
 
 def _solved(

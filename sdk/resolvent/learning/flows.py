@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict
 from pydantic import Field as Setting
 
 from resolvent.arrays import Floats
-from resolvent.learning.basis import with_start
 from resolvent.learning.descent import Learner, descend, seeded
 from resolvent.learning.paths import KNOTS, Tracer, between
+from resolvent.learning.starts import with_start
 from resolvent.learning.workshop import NothingToLearnError, Workshop
 from resolvent.modeling.standard import standard_form
 from resolvent.networks.batch import tensor
