@@ -191,8 +191,10 @@ def test_planbb_is_an_ordinary_policy(tmp_path, monkeypatch):
 
     assert nodes(policy) == nodes(taught) != nodes(policy, simulations=4)
     assert sum(nodes(policy)) < 0.7 * sum(nodes(bare(Random())))
-    tuned = train("planbb", policy, options={"updates": 1, "rate": 1e-9, "width": 64})
-    assert tuned.brancher.weights == pytest.approx(policy.brancher.weights, abs=1e-6)
+    spoiled = train("planbb", policy, options={"updates": 4, "rate": 10.0, "width": 64})
+    first, *_, last = spoiled.history.curve
+    assert (first.steps, first.value) == (0, min(point.value for point in policy.history.curve))
+    assert last.value > first.value and (spoiled.brancher.weights == policy.brancher.weights).all()
     monkeypatch.setattr(tuning, "_MOST_TRIALS", 1)
     distilled = rv.train(map(auction, range(6)), "ranker", start_from=policy, progress=False)
     assert isinstance(distilled.brancher, Ranker)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import resolvent as rv
+from branching_support import general_integers, optimum
 from resolvent.backends import get_backend
 from resolvent.policy.allowed import CHOICES
 from support import ROOT, storage
@@ -93,3 +94,15 @@ def test_the_solver_takes_every_allowed_setting(solver):
             get_backend(solver).check_options({name: value})
         policy = rv.Policy(solver=solver, settings={name: values[-1]})
         assert rv.solve(problem, policy=policy).objective == pytest.approx(optimum, rel=2e-4)
+
+
+@pytest.mark.filterwarnings("error:the brancher failed")
+def test_a_version_2_policy_and_report_open_whole():
+    policy = rv.Policy.load(STORED.with_name("version_2.policy"))
+    assert policy.branching.simulations == 4 and policy.history.curve[0].metric == "nodes"
+    result = rv.solve(general_integers(0), policy=policy, gap=0)
+    assert result.objective == pytest.approx(optimum(general_integers, 0))
+    assert result.nodes > 1 and result.unused == ()
+    report = rv.Report.load(STORED.with_name("version_2.report"))
+    assert (report.version, report.lp_method) == (2, "ipm")
+    assert report.runs[0].residuals[-1].gap < 1e-8

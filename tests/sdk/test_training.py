@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pyomo.environ as pyo
@@ -6,9 +7,10 @@ import pytest
 
 import resolvent as rv
 from resolvent.conditioning.conditioner import NearestInteger
-from resolvent.learning import store, training, tuning
+from resolvent.learning import store, timing, training, tuning
 from resolvent.learning.methods import METHODS
-from support import storage
+from resolvent.learning.workshop import Terms
+from support import market_split, storage
 
 FAMILY = [storage(seed) for seed in range(10)]
 
@@ -141,3 +143,20 @@ def test_one_pyomo_model_may_be_changed_and_yielded_again(monkeypatch):
 def test_bad_arguments_are_named(arguments, message):
     with pytest.raises(rv.InputError, match=message):
         rv.train(**{"models": FAMILY} | arguments)
+
+
+def test_auto_leaves_out_the_ladder_where_its_gap_stays_wide(monkeypatch):
+    for_ladder = {name: method for name, method in METHODS.items() if method.is_for_ladder}
+    monkeypatch.setattr(training, "METHODS", for_ladder)
+    trials = train([market_split(3, seed) for seed in range(5)], "auto").history.trials
+    assert [(t.kept, t.note) for t in trials] == [(False, "the ladder leaves gaps of over 2%")] * 3
+
+
+@pytest.mark.parametrize(("spent", "counts"), [(5.0, True), (1.5, False)])
+def test_a_run_cut_short_by_the_deadline_counts_once_it_has_lost(monkeypatch, spent, counts):
+    ends = iter([rv.StopReason.PROVEN, rv.StopReason.TIME_LIMIT])
+    clock = iter([0.0, 1.0, 1.0, 1.0 + spent])
+    monkeypatch.setattr(timing, "time", SimpleNamespace(process_time=clock.__next__))
+    monkeypatch.setattr(timing, "solve", lambda *_: rv.Result("feasible", next(ends), "scip", 0.0))
+    heat = timing.Race([rv.Policy()] * 2, {})(FAMILY[0], Terms("scip", 1e-4, None, 0), 0.0)
+    assert heat["seconds"].tolist() == [spent, 1.0] if counts else heat is None

@@ -50,7 +50,8 @@ class Learner:
         weight_decay: float = 0.05,
     ) -> None:
         self.network = network.to(device_of(workshop))
-        self.best_weights, self.steps = network.weights(), 0
+        self.steps = 0
+        self._best: Floats | None = None
         self._workshop, self._part, self._rate, self._most_steps = workshop, part, rate, most_steps
         self._optimiser = torch.optim.AdamW(
             network.parameters(), rate, weight_decay=weight_decay, fused=True
@@ -64,6 +65,10 @@ class Learner:
     def done(self) -> float:
         """The share of the time or of the steps that is spent, whichever is larger."""
         return max(self.steps / self._most_steps, (time.time() - self._began) / self._seconds)
+
+    @property
+    def best_weights(self) -> Floats:
+        return self.network.weights() if self._best is None else self._best
 
     def step(self, loss: torch.Tensor) -> None:
         """The learning rate falls to almost nothing as the run gets done."""
@@ -80,7 +85,7 @@ class Learner:
         """Take in a held-out measure of `weights`, by default the present ones. Less is better."""
         if math.isfinite(value):
             if all(value <= earlier for *_, earlier in self._curve):
-                self.best_weights = self.network.weights() if weights is None else weights
+                self._best = self.network.weights() if weights is None else weights
             self._curve.append((time.time() - self._began, self.steps, value))
             self._checkpoint(metric)
             self._workshop.plotter(self._part)(metric, *self._curve[-1])
@@ -101,7 +106,7 @@ class Learner:
         if stored is None:
             return
         self.network.load_weights(stored["weights"])
-        self.best_weights = stored["best"]
+        self._best = stored["best"]
         for seconds, steps, value in stored["curve"].tolist():
             self._curve.append((seconds, int(steps), value))
             self._workshop.plotter(self._part)(str(stored["metric"]), *self._curve[-1])

@@ -86,7 +86,9 @@ def reinforce(
         def policy(weights: Floats) -> Policy:
             return replace(base, brancher=kind(sizes, weights), branching=effort)
 
-        _Run(workshop, learner, algorithm(learner.network), policy, deadline).play()
+        _Run(workshop, learner, algorithm(learner.network), policy, deadline).play(
+            known is not None
+        )
     return policy(learner.best_weights)
 
 
@@ -117,9 +119,11 @@ class _Run:
         self._task_seconds: deque[float] = deque(maxlen=len(self._bundles))
         self._seen = 0
 
-    def play(self) -> None:
+    def play(self, is_trained: bool) -> None:
+        """A trained network is reviewed as it came, so that fine-tuning cannot make it worse."""
         episodes, pool = 0, self._workshop.pool
-        for number, (seconds, results) in pool.each(operator.call, self._tasks(), self._learn):
+        tasks = self._tasks(is_trained and not self._learner.steps)
+        for number, (seconds, results) in pool.each(operator.call, tasks, self._learn):
             self._task_seconds.append(seconds)
             if review := self._reviews.pop(number, None):
                 review.tasks, review.nodes = review.tasks - 1, review.nodes + results
@@ -147,7 +151,7 @@ class _Run:
         rounds = math.ceil(len(self._bundles) / max(1, self._workshop.workers - 1))
         return fmean(self._task_seconds or [0.0]) * rounds / self._seconds
 
-    def _tasks(self) -> Iterator[Counting]:
+    def _tasks(self, review_first: bool) -> Iterator[Counting]:
         learner, fit, numbers = self._learner, self._workshop.fit, itertools.count()
         rng = np.random.default_rng([self._terms.seed, learner.steps])
         reviewed_at, steps, is_last = learner.done, learner.steps, False
@@ -156,8 +160,8 @@ class _Run:
             is_last = learner.done + min(share, _REVIEW_SHARE) >= 1
             pause = max(1 / _REVIEWS, share / _REVIEW_SHARE)
             is_due = reviewed_at + pause < learner.done < 1 - pause / 2 and not self._reviews
-            if learner.steps > steps and (is_last or is_due):
-                reviewed_at, steps = learner.done, learner.steps
+            if review_first or (learner.steps > steps and (is_last or is_due)):
+                reviewed_at, steps, review_first = learner.done, learner.steps, False
                 review = _Review(learner.network.weights(), len(self._bundles))
                 for bundle in self._bundles:
                     self._reviews[next(numbers)] = review
