@@ -3,12 +3,14 @@
 import time
 from dataclasses import replace
 
+import highspy
 import numpy as np
 import pytest
 
 import resolvent as rv
 from resolvent.learning.statuses import Solved, fit_statuses
 from resolvent.learning.workshop import Terms
+from resolvent.modeling.to_highs import to_highs
 from resolvent.relaxation.bases import StoredBases
 from resolvent.relaxation.root import solve_root
 from resolvent.relaxation.statuses import PredictedBases
@@ -74,3 +76,13 @@ def test_training_gives_a_start_that_saves_iterations():
     policy = rv.train(lps(range(30)), "basis", 60, workers=1, progress=False)
     cold, warm = (solves(lps(range(50, 55)), start) for start in (None, policy.lp_start))
     assert sum(r.iterations for r in warm) < 0.7 * sum(r.iterations for r in cold)
+
+
+def test_a_worker_solves_relaxations_after_other_code_ran_highs_on_two_threads():
+    (problem,) = lps([0], 12)
+    theirs = to_highs(problem)
+    theirs.resetThreadScheduler(True)
+    theirs.setOptionValue("threads", 2)
+    assert theirs.run() == highspy.HighsStatus.kOk
+    _, root = solve_root(Terms("highs", 0, None, 0).record(problem, np.inf), None)
+    assert -root.objective == pytest.approx(theirs.getObjectiveValue())

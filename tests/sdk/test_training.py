@@ -85,7 +85,9 @@ def test_auto_keeps_a_part_only_if_it_is_faster_on_the_last_models(monkeypatch, 
         return np.array([seconds] * len(problems), float)
 
     monkeypatch.setattr(training, "race", race)
-    monkeypatch.setattr(training, "METHODS", {"basis": METHODS["basis"]})
+    monkeypatch.setattr(
+        training, "METHODS", {"basis": replace(METHODS["basis"], share=lambda *_: 1.0)}
+    )
     assert (train(FAMILY, "auto").lp_start is not None) == kept
     assert timed == [["storage_8", "storage_9"]]
 

@@ -145,6 +145,7 @@ def _assemble(workshop: Workshop, policy: Policy, method: str, deadline: float) 
         try:
             if share and METHODS[name].is_for_ladder:
                 check_within_reach(workshop, now + seconds)
+                now = time.time()  # scouting also waited for the workers to start
             candidate = METHODS[name].load()(workshop, policy, now + _FITTING_SHARE * seconds)
         except NothingToLearnError as reason:
             trial = Trial(part=name, kept=False, note=str(reason))

@@ -47,6 +47,7 @@ class Relaxation:
         self.problem = boxed(problem)
         self._original, self._record = problem, record
         self._highs = to_highs(self.problem, relax=True)
+        self._highs.resetThreadScheduler(True)  # another run's thread count would fail ours
         # Presolve would be undone for the first re-solve, and exact steepest-edge weights
         # recomputed after every change.
         self._highs.setOptionValue("presolve", "off")
