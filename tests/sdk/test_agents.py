@@ -205,15 +205,15 @@ def test_dqn_resumes_from_its_last_review_and_keeps_the_best(tmp_path):
 
     def interrupt(event):
         before.append(event)
-        if len(before) == 2:
-            raise KeyboardInterrupt
+        raise KeyboardInterrupt
 
     arguments = {"checkpoints": tmp_path, "options": {"updates": 60}}
     with pytest.raises(KeyboardInterrupt):
         train("dqn", on_progress=interrupt, **arguments)
     policy = train("dqn", **arguments)
     curve = policy.history.curve
-    assert list(curve[:2]) == before and curve[1].steps < curve[2].steps <= curve[-1].steps == 60
+    steps = [point.steps for point in curve]
+    assert list(curve[:1]) == before and steps == sorted(set(steps)) and steps[-1] == 60
     trees = [max(1, rv.solve(auction(k), policy=policy).nodes) for k in (6, 7)]
     assert np.sqrt(np.prod(trees)) == pytest.approx(min(point.value for point in curve))
 

@@ -40,7 +40,8 @@ class Counting:
 
     def _run(self, problem: Problem) -> Any:
         result = solve(problem, "scip", self.policy, **self._limits(_MOST_COUNTED))
-        return max(1, result.nodes) if result.stop_reason is StopReason.PROVEN else _MOST_COUNTED
+        is_own = result.stop_reason is StopReason.PROVEN and "brancher" not in result.unused
+        return max(1, result.nodes) if is_own else _MOST_COUNTED
 
     def _limits(self, nodes: int) -> dict[str, Any]:
         return {
