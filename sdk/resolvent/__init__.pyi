@@ -20,8 +20,10 @@ from .families import generate as generate
 from .learning.methods import METHODS as METHODS
 from .learning.training import train as train
 from .modeling.compiled import CompiledModel as CompiledModel
+from .modeling.mpe import assignment as assignment
 from .modeling.reduction import reduce_problem as reduce_problem
 from .modeling.sources import as_problem as as_problem
+from .modeling.uai import read_uai as read_uai
 from .modeling.writing import write_problem as write_problem
 from .pipeline import estimate as estimate
 from .pipeline import solve as solve

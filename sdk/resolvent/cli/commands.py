@@ -26,12 +26,16 @@ from resolvent.options import (
 )
 from resolvent.storage import check_output, replacing
 
-Folder = Annotated[Path, Argument(metavar="DIR", help="A folder of MPS or LP files.")]
+File = Annotated[Path, Argument(help="An MPS, LP or UAI file, gzipped or not.")]
+Folder = Annotated[Path, Argument(metavar="DIR", help="A folder of MPS, LP or UAI files.")]
 _POLICY_HELP = "A policy file, or a built-in name such as no-learning."
 
 
 def solve(
-    file: Annotated[Path, Argument(help="An MPS or LP file, gzipped or not.")],
+    file: File,
+    evidence: Annotated[
+        Path | None, Option(help="For a UAI model; by default FILE.evid, if it exists.")
+    ] = None,
     solver: Solver = None,
     policy: Annotated[str | None, Option(help=_POLICY_HELP)] = None,
     gap: Gap = 1e-4,
@@ -51,10 +55,13 @@ def solve(
     strict: Strict = False,
 ) -> None:
     """Solve one model."""
-    check_output(out, file, policy)
+    from resolvent.modeling.sources import files_read, is_query
+
+    check_output(out, *files_read(file), evidence, policy)
+    model = rv.read_uai(file, evidence) if evidence else file
     options = dict(map(_parse_option, option or []))
     result = rv.solve(
-        rv.relax(file) if relax else file,
+        rv.relax(model) if relax else model,
         solver,
         policy,
         gap,
@@ -65,7 +72,12 @@ def solve(
         lp_method=lp_method,
         simulations=simulations,
     )
-    print(json.dumps(result.summary()) if as_json else result)
+    summary, text = result.summary(), str(result)
+    if (evidence or is_query(file)) and not relax:
+        summary["assignment"] = states = rv.assignment(result) if result.has_solution else None
+        if states:
+            text += "\nassignment " + " ".join(f"{v}={state}" for v, state in states.items())
+    print(json.dumps(summary) if as_json else text)
     if out and result.has_solution:
         lines = [f"{name} {value!r}\n" for name, value in result.values.items()]
         with replacing(out) as draft:
@@ -74,7 +86,7 @@ def solve(
 
 
 def estimate(
-    file: Annotated[Path, Argument(help="An MPS or LP file, gzipped or not.")],
+    file: File,
     policy: Annotated[str, Option(help="A policy trained with one of the flow methods.")],
     as_json: AsJson = False,
 ) -> None:
@@ -102,9 +114,9 @@ def train(
     ] = None,
 ) -> None:
     """Learn a policy from past models. After an interruption, the same command resumes."""
-    from resolvent.modeling.sources import model_files
+    from resolvent.modeling.sources import files_read, model_files
 
-    check_output(out, *model_files(folder), start_from)
+    check_output(out, *files_read(*model_files(folder)), start_from)
     policy = rv.train(
         map(rv.relax, model_files(folder)) if relax else folder,
         method,
@@ -140,10 +152,10 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Time policies beside the solver's defaults."""
-    from resolvent.modeling.sources import model_files
+    from resolvent.modeling.sources import files_read, model_files
 
     policies = policy or ([] if lp_method else ["no-learning"])
-    check_output(out, *model_files(folder), *policies)
+    check_output(out, *files_read(*model_files(folder)), *policies)
     report = rv.compare(
         map(rv.relax, model_files(folder)) if relax else folder,
         policies,
@@ -168,7 +180,7 @@ def compare(
 
 def generate(
     family: Annotated[
-        str, Argument(help="setcover, auction, auction-lp, indset, knapsack, facility or hydro.")
+        str, Argument(help="Such as setcover, grid or hydro; an unknown name lists them all.")
     ],
     folder: Annotated[Path, Argument(metavar="DIR", help="Where the MPS files go.")],
     count: Annotated[int, Option(help="How many instances.")] = 10,

@@ -21,6 +21,7 @@ FAMILIES = {
     "auction-lp": "resolvent.families.auction:auction_lp",
     "knapsack": "resolvent.families.assignment:knapsack",
     "facility": "resolvent.families.assignment:facility",
+    "grid": "resolvent.families.grid:grid",
 }
 
 

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from resolvent.errors import InputError
-from resolvent.modeling.reading import SUFFIXES, read_problem
+from resolvent.modeling import reading, uai
 from resolvent.problem import Problem
 from resolvent.storage import PathLike
 
@@ -15,10 +16,11 @@ if TYPE_CHECKING:
 
 Model = Any  # a Problem, a path or a Pyomo model; Pyomo has no type annotations
 Models = PathLike | Iterable[Model]
+SUFFIXES = (*reading.SUFFIXES, *uai.MODEL_SUFFIXES)
 
 
 def as_problem(model: Model) -> Problem:
-    """A snapshot of a Pyomo model, or the content of an MPS or LP file."""
+    """A snapshot of a Pyomo model, or the content of an MPS, LP or UAI file."""
     return open_model(model)[0]
 
 
@@ -27,7 +29,7 @@ def open_model(model: Model) -> tuple[Problem, "CompiledModel | None"]:
     if isinstance(model, Problem):
         return model, None
     if isinstance(model, str | os.PathLike):
-        return read_problem(model), None
+        return _read_file(Path(model)), None
     if not hasattr(model, "component_objects"):
         kind = type(model).__name__
         raise InputError(f"a model is a Pyomo model, a path or a Problem, not a {kind}")
@@ -37,12 +39,37 @@ def open_model(model: Model) -> tuple[Problem, "CompiledModel | None"]:
     return compiled.problem(), compiled
 
 
+def _read_file(path: Path) -> Problem:
+    if _is_evidence(path):
+        return replace(uai.read_uai(uai.model_of(path), path), name=path.stem.removesuffix(".uai"))
+    if not path.name.lower().endswith(SUFFIXES):
+        raise InputError(f"{path}: a model file's name must end in one of {', '.join(SUFFIXES)}")
+    return uai.read_uai(path) if is_query(path) else reading.read_problem(path)
+
+
+def _is_evidence(path: Path) -> bool:
+    return path.suffix.lower() == uai.EVIDENCE_SUFFIX
+
+
+def is_query(path: Path) -> bool:
+    """Whether the file is a UAI model or its evidence."""
+    return path.name.lower().endswith((*uai.MODEL_SUFFIXES, uai.EVIDENCE_SUFFIX))
+
+
+def files_read(*paths: Path) -> list[Path]:
+    """These model files, and the ones beside them that are read with them."""
+    beside = (uai.model_of(p) if _is_evidence(p) else uai.default_evidence(p) for p in paths)
+    return [*paths, *filter(None, beside)]
+
+
 def model_files(folder: PathLike) -> list[Path]:
-    """The folder's model files, in the order of their names."""
+    """The folder's instances, by name. A UAI model with evidence files is one for each of them."""
     if not Path(folder).is_dir():
         raise InputError(f"{folder} is not a folder")
-    visible = (path for path in Path(folder).iterdir() if not path.name.startswith("."))
-    files = sorted(path for path in visible if path.name.lower().endswith(SUFFIXES))
+    visible = [path for path in Path(folder).iterdir() if not path.name.startswith(".")]
+    models = {path for path in visible if path.name.lower().endswith(SUFFIXES)}
+    queries = set(filter(_is_evidence, visible))
+    files = sorted(queries | models - set(map(uai.model_of, queries)))
     if not files:
         raise InputError(f"{folder} holds no model files ({', '.join(SUFFIXES)})")
     return files
