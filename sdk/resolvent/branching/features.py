@@ -7,9 +7,10 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-from pyscipopt import SCIP_BRANCHDIR
+from pyscipopt import SCIP_BRANCHDIR, Variable
 
 from resolvent.arrays import Floats, Ints
+from resolvent.branching.snapshot import each
 
 if TYPE_CHECKING:
     from resolvent.branching.node import Node
@@ -25,7 +26,7 @@ def candidate_features(node: "Node") -> Floats:
     steps, features = np.array([fraction, 1 - fraction]), np.empty((CANDIDATE_FEATURES, count))
     features[0], features[1] = fraction, np.minimum(*steps)
     # SCIP's mean over the solutions found so far is the middle of the bounds until there is one.
-    pull = [variable.getAvgSol() for variable in variables] - node.values
+    pull = each(Variable.getAvgSol, variables) - node.values
     features[2] = np.minimum(np.maximum(pull, -1), 1)
 
     sizes = features[3:21]
@@ -46,12 +47,15 @@ def candidate_features(node: "Node") -> Floats:
 
 def _among_candidates(node: "Node", cost: Floats) -> tuple[Ints, Floats]:
     """Each one's rows, and how it shares them with the others, which must move when it does."""
-    by_column, upper = node.snapshot.by_column, node.snapshot.first_rows.upper
+    by_column, upper = node.snapshot.first_rows.by_column, node.snapshot.first_rows.upper
     first = by_column.indptr[node.columns]
     lengths = by_column.indptr[node.columns + 1] - first
     starts, owners = lengths.cumsum() - lengths, np.arange(len(first)).repeat(lengths)
     entries = np.arange(len(owners)) + (first - starts)[owners]
-    rows, coefficients = by_column.indices[entries].astype(np.intp), by_column.data[entries]
+    rows, coefficients = (
+        by_column.indices.take(entries).astype(np.intp),
+        by_column.data.take(entries),
+    )
 
     weight, height = abs(coefficients) * node.fractions[owners], len(upper)
     share = weight / np.bincount(rows, weight, height)[rows]

@@ -3,10 +3,11 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from pyscipopt.scip import Column, Row
 from scipy.sparse import csr_array
 
-from resolvent.arrays import Floats
-from resolvent.branching.snapshot import Snapshot
+from resolvent.arrays import Bools, Floats
+from resolvent.branching.snapshot import Rows, Snapshot, each
 
 COLUMN_FEATURES, ROW_FEATURES = 10, 7
 COST, REDUCED_COST, IS_FIXED = 0, 1, 9  # among the column features
@@ -21,19 +22,33 @@ class Bipartite(NamedTuple):
 
 def bipartite(model: Any, snapshot: Snapshot) -> Bipartite:
     lp_rows = model.getLPRowsData()
-    matrix, lower, upper, factor = snapshot.rows(lp_rows)
-    value = np.array([column.getPrimsol() for column in snapshot.columns])
-    above = value - [column.getLb() for column in snapshot.columns]
-    below = [column.getUb() for column in snapshot.columns] - value
-    duals = np.array([row.getDualsol() for row in lp_rows]) / factor / snapshot.cost_scale
-    fraction = np.where(snapshot.integer & (abs(value - value.round()) > 1e-6), value % 1.0, 0.0)
+    rows = snapshot.rows(lp_rows)
+    getters = Column.getPrimsol, Column.getLb, Column.getUb
+    value, lower, upper = (each(getter, snapshot.columns) for getter in getters)
+    duals = each(Row.getDualsol, lp_rows) / snapshot.cost_scale
+    return graph_of(rows, snapshot.cost, snapshot.integer, (lower, upper), value, duals)
+
+
+def graph_of(
+    of: Rows,
+    cost: Floats,
+    integer: Bools,
+    bounds: tuple[Floats, Floats],
+    value: Floats,
+    duals: Floats,
+) -> Bipartite:
+    """Costs and duals are in units of a usual cost, and the duals are the unscaled rows'."""
+    matrix, lower, upper, factor, by_column = of
+    above, below, duals = value - bounds[0], bounds[1] - value, duals / factor
+    is_fractional = integer & (abs(value - value.round()) > 1e-6)
+    fraction = (value - np.floor(value)) * is_fractional
     of_columns = [
-        snapshot.cost,
-        snapshot.cost - duals @ matrix,
-        snapshot.integer,
+        cost,
+        cost - by_column @ duals,
+        integer,
         value,
         fraction,
-        fraction > 0,
+        is_fractional,
         np.minimum(fraction, 1 - fraction),
         above < 1e-6,
         below < 1e-6,
@@ -42,13 +57,13 @@ def bipartite(model: Any, snapshot: Snapshot) -> Bipartite:
     activity = matrix @ value
     slack = np.minimum(np.minimum(upper - activity, activity - lower), 1e3)
     of_rows = [
-        np.clip(upper, -1e3, 1e3),
+        np.minimum(np.maximum(upper, -1e3), 1e3),
         np.isfinite(lower),
         slack,
         slack < 1e-6,
         duals,
         abs(duals) > 1e-9,
-        np.log1p(np.diff(matrix.indptr)),
+        np.log1p(matrix.indptr[1:] - matrix.indptr[:-1]),
     ]
     columns, rows = (np.arcsinh(np.array(part, "f4").T) for part in (of_columns, of_rows))
     return Bipartite(columns, rows, matrix)

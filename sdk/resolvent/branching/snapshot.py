@@ -1,5 +1,6 @@
 """The static part of SCIP's LP, read once and kept for as long as it is right."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 from pyscipopt.scip import Column
 from scipy.sparse import csr_array
 
-from resolvent.arrays import Floats, Ints
+from resolvent.arrays import Floats, Ints, entry_rows, with_entries
 from resolvent.problem import INFINITE
 
 
@@ -18,6 +19,7 @@ class Rows(NamedTuple):
     lower: Floats
     upper: Floats
     factor: Floats  # what each of SCIP's rows was multiplied by
+    by_column: csr_array  # the matrix, transposed
 
 
 class Snapshot:
@@ -34,27 +36,34 @@ class Snapshot:
         self.cost = cost / self.cost_scale
         self.probes = np.zeros(len(cost), int)  # how often each column was probed for real
         self.memo: dict[str, Any] = {}  # for a rule to keep what it derives from all this
-        self._keys: list[tuple[int, str]] = []
+        self._signature: tuple[list[int], list[str]] = [], []
+        self._lasting = 0  # the leading rows that SCIP never ages out
         self._read: dict[tuple[int, str], tuple[Ints, Floats, float, float]] = {}
         self._rows: Rows | None = None
 
     def rows(self, rows: list[Any]) -> Rows:
         """The LP's present rows. Only those that came since the last call are read from SCIP."""
-        keys = [(hash(row), row.name) for row in rows]  # an address alone may be a freed cut's
-        if self._rows is None or keys != self._keys:
-            known = self._read
+        if self._rows is None or self._signed(rows) != self._signature:
+            keys, known = [(hash(row), row.name) for row in rows], self._read
             self._read = {k: known.get(k) or _read(row) for k, row in zip(keys, rows, strict=True)}
-            self._keys, self._rows = keys, _assemble(list(self._read.values()), len(self.cost))
+            self._rows = _assemble(list(self._read.values()), len(self.cost))
+            self._lasting = [*(row.isRemovable() or row.isLocal() for row in rows), 1].index(1)
+            self._signature = self._signed(rows)
         return self._rows
+
+    def _signed(self, rows: list[Any]) -> tuple[list[int], list[str]]:
+        """An address alone may be a freed cut's."""
+        return list(map(hash, rows)), [row.name for row in rows[self._lasting :]]
 
     @cached_property
     def first_rows(self) -> Rows:
         """The rows at the first branching. Later cuts are not worth reading for cheap features."""
         return self.rows(self._model.getLPRowsData())
 
-    @cached_property
-    def by_column(self) -> csr_array:
-        return self.first_rows.matrix.T.tocsr()
+
+def each(getter: Callable[[Any], float], things: list[Any]) -> Floats:
+    """Twice as fast as a comprehension, which matters for a thousand columns at every node."""
+    return np.fromiter(map(getter, things), float, len(things))
 
 
 def _read(row: Any) -> tuple[Ints, Floats, float, float]:
@@ -70,16 +79,25 @@ def _read(row: Any) -> tuple[Ints, Floats, float, float]:
 
 def _assemble(rows: list[tuple[Ints, Floats, float, float]], width: int) -> Rows:
     if not rows:
-        return Rows(csr_array((0, width)), *np.zeros((3, 0)))
+        return unit_rows(csr_array((0, width)), np.zeros((2, 0)))
     places, entries, lower, upper = zip(*rows, strict=True)
-    lengths, data = [len(row) for row in places], np.concatenate(entries)
-    owners = np.repeat(np.arange(len(rows)), lengths)
-    sides = np.array([lower, upper])
-    sides = np.where(abs(sides) < INFINITE / 2, sides, np.copysign(np.inf, sides))
-    norms = np.maximum(np.sqrt(np.bincount(owners, data**2, len(rows))), 1e-9)
-    factor = np.where(np.isinf(sides[1]), -1.0, 1.0) / norms
-    pattern = np.concatenate(places), np.cumsum([0, *lengths], dtype=np.int32)
-    matrix = csr_array((data * factor[owners], *pattern), (len(rows), width))
+    starts = np.cumsum([0, *map(len, places)], dtype=np.int32)
+    matrix = csr_array(
+        (np.concatenate(entries), np.concatenate(places), starts), (len(rows), width)
+    )
     matrix.sort_indices()
-    low, high = np.sort(sides * factor, axis=0)
-    return Rows(matrix, low, high, factor)
+    return unit_rows(matrix, np.array([lower, upper]))
+
+
+def unit_rows(matrix: csr_array, sides: Floats) -> Rows:
+    sides, owners = (
+        np.where(abs(sides) < INFINITE / 2, sides, np.copysign(np.inf, sides)),
+        entry_rows(matrix),
+    )
+    norms = np.maximum(np.sqrt(np.bincount(owners, matrix.data**2, matrix.shape[0])), 1e-9)
+    factor = np.where(np.isinf(sides[1]), -1.0, 1.0) / norms
+    matrix, (low, high) = (
+        with_entries(matrix, matrix.data * factor[owners]),
+        np.sort(sides * factor, axis=0),
+    )
+    return Rows(matrix, low, high, factor, matrix.T.tocsr())

@@ -23,7 +23,7 @@ from resolvent.networks.batch import Batch
 from resolvent.networks.graph import GraphNetwork, Tensor
 from resolvent.policy.policy import Policy
 
-_WIDTH = 32
+_WIDTH = 16
 _BATCH = 8
 _RATE = 4e-3
 _MOST_EPOCHS = 30

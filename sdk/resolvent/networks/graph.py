@@ -89,11 +89,20 @@ class HalfConvolution(MessagePassing):
     def __init__(self, width: int, squash: Callable[[Tensor], Tensor] = torch.asinh) -> None:
         super().__init__(aggr="sum")
         self.squash = squash  # for the sums of very long rows
-        self.send = nn.Sequential(nn.Linear(width, width), nn.ReLU())
+        self.send = nn.Sequential(nn.Linear(width, width), nn.ReLU(True))
         self.receive = perceptron(2 * width, width)
 
-    def forward(self, source: Tensor, target: Tensor, edges: Tensor, reverse: Tensor) -> Tensor:
+    def forward(
+        self,
+        source: Tensor,
+        target: Tensor,
+        edges: Tensor,
+        reverse: Tensor,
+        only: Tensor | None = None,
+    ) -> Tensor:
         received = self.propagate(edges, x=self.send(source), reverse=reverse)
+        if only is not None:
+            received, target = received.index_select(0, only), target.index_select(0, only)
         return self.receive(torch.cat([self.squash(received), target], dim=1))
 
     def message_and_aggregate(self, adj_t: Tensor, x: Tensor, reverse: Tensor) -> Tensor:
@@ -149,11 +158,19 @@ class GraphNetwork(Network):
     def forward(
         self, columns: Tensor, rows: Tensor, edges: Edges, chosen: Tensor, extras: Tensor
     ) -> Tensor:
+        return self.head(self.encode(columns, rows, edges, chosen, extras))[:, 0]
+
+    def encode(
+        self, columns: Tensor, rows: Tensor, edges: Edges, chosen: Tensor, extras: Tensor
+    ) -> Tensor:
+        """(chosen, width + extras)"""
         columns, rows = self.embed_columns(columns), self.embed_rows(rows)
         rows = self.to_rows(columns, rows, edges.to_rows, edges.to_columns)
-        columns = self.to_columns(rows, columns, edges.to_columns, edges.to_rows)
-        return self.head(torch.cat([columns[chosen], torch.asinh(extras)], dim=1))[:, 0]
+        columns = self.to_columns(rows, columns, edges.to_columns, edges.to_rows, chosen)
+        return torch.cat([columns, torch.asinh(extras)], dim=1)
 
 
 def perceptron(inputs: int, width: int) -> nn.Module:
-    return nn.Sequential(nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU())
+    return nn.Sequential(
+        nn.Linear(inputs, width), nn.ReLU(True), nn.Linear(width, width), nn.ReLU(True)
+    )
