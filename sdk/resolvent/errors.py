@@ -16,6 +16,10 @@ class NoSolutionError(RuntimeError):
     """Values were asked of a solve that ended without any."""
 
 
+# Commands and pages show these as a message. Any other exception is a bug.
+EXPECTED_FAULTS = (InputError, NoSolutionError, OSError, MemoryError)
+
+
 def explain(error: "ValidationError") -> str:
     """Each fault of a failed validation, as `field: what is wrong`."""
     faults = []
@@ -25,6 +29,15 @@ def explain(error: "ValidationError") -> str:
         text = "unknown key" if unknown else fault["msg"].removeprefix("Value error, ")
         faults.append(f"{field}: {text}" if field else text)
     return "; ".join(faults)
+
+
+def in_words(error: Exception) -> str:
+    """An expected fault's message, without Python's `[Errno 2]`."""
+    if isinstance(error, MemoryError):
+        return "the machine ran out of memory"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
 
 
 @contextmanager

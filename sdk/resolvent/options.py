@@ -1,12 +1,11 @@
-"""Command-line options and exit statuses that the SDK's and the apps' commands share."""
+"""Command-line options and messages that the SDK's and the apps' commands share."""
 
-from typing import TYPE_CHECKING, Annotated, NoReturn
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
 
-import typer
 from typer import Option
-
-if TYPE_CHECKING:
-    from resolvent.result import Result
 
 Solver = Annotated[str | None, Option(help="scip or highs; by default the policy's, else scip.")]
 Gap = Annotated[float, Option(help="The relative gap to prove.")]
@@ -26,6 +25,11 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON instead of text.")]
 Strict = Annotated[bool, Option("--strict", help="Exit with 1 unless the gap is proven.")]
 
 
-def finish(result: "Result", strict: bool) -> NoReturn:
-    succeeded = result.status == "optimal" if strict else result.has_solution
-    raise typer.Exit(0 if succeeded else 1)
+@contextmanager
+def resumable() -> Iterator[None]:
+    """Wraps long work that keeps checkpoints."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("interrupted; the same command resumes from what is finished", file=sys.stderr)
+        raise

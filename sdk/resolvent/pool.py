@@ -1,6 +1,7 @@
 """Parallel work, through one `concurrent.futures.Executor`: local processes, or a Dask cluster."""
 
 import signal
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
@@ -20,7 +21,7 @@ Answer = TypeVar("Answer")
 # By default, loky takes torch or a large tree for a leak, and restarts the worker.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 _CONNECT_SECONDS = 10
-_ATTEMPTS = 2
+_TIDYING_SECONDS = 0.5
 
 
 class Pool:
@@ -37,6 +38,7 @@ class Pool:
 
             self._crashes, available = (KilledWorker,), len(self._client.nthreads())
         self.workers: int = workers or available
+        self._earlier_threads = set(threading.enumerate())
 
     def each(
         self,
@@ -46,31 +48,33 @@ class Pool:
     ) -> Iterator[tuple[int, Answer]]:
         """Yield (index, `task(item)`) as tasks finish. An item is drawn when a worker is free.
 
-        A task whose worker dies runs again; one that keeps killing workers is skipped, with a
-        warning. While workers are busy, `meanwhile` is called for as long as it returns true;
-        on this machine, it takes the place of one worker.
+        A worker's death ends every running task, so each runs again alone; the one that then
+        kills its worker is skipped, with a warning. While workers are busy, `meanwhile` is called
+        for as long as it returns true; on this machine, it takes the place of one worker.
         """
         slots = max(1, self.workers - (meanwhile is not None and self._client is None))
         waiting = enumerate(items)
-        running: dict[Future[Answer], tuple[int, Item, int]] = {}
+        running: dict[Future[Answer], tuple[int, Item]] = {}
+        suspects: list[tuple[int, Item]] = []
         while True:
-            for index, item in islice(waiting, slots - len(running)):
-                running[self._executor().submit(_warmed_up, task, item)] = index, item, 1
+            is_retry = bool(suspects) and not running
+            free = 0 if suspects else slots - len(running)
+            for index, item in [suspects.pop()] if is_retry else islice(waiting, free):
+                running[self._executor().submit(_warmed_up, task, item)] = index, item
             if not running:
                 return
             while meanwhile and not any(future.done() for future in running) and meanwhile():
                 pass
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                index, item, attempt = running.pop(future)
+                index, item = running.pop(future)
                 try:
                     answer = future.result()
                 except self._crashes:
-                    if attempt < _ATTEMPTS:
-                        again = self._executor().submit(_warmed_up, task, item)
-                        running[again] = index, item, attempt + 1
-                    else:
+                    if is_retry:
                         name = getattr(item, "name", f"task {index}")
                         warnings.warn(f"workers keep dying; {name} is skipped", stacklevel=2)
+                    else:
+                        suspects.append((index, item))
                 else:
                     yield index, answer
 
@@ -81,6 +85,11 @@ class Pool:
         """Some workers may still be at a task that was given up."""
         if self._client is None:
             self._executor().shutdown(kill_workers=True)  # type: ignore[call-arg]
+            # Loky does not wait for the thread that frees its semaphores. An exit that cuts that
+            # thread off makes Python report them as leaked.
+            for thread in set(threading.enumerate()) - self._earlier_threads:
+                if thread.name == "QueueFeederThread":
+                    thread.join(_TIDYING_SECONDS)
         else:
             self._client.close()
 

@@ -18,11 +18,17 @@ def read_bytes(path: PathLike, limit_mb: int) -> bytes:
     """A file's content, unpacked if its name ends in .gz."""
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
     chunks: list[bytes] = []
+    too_large = InputError(f"{path} is larger than the limit of {limit_mb} MB")
     try:
         with opener(path, "rb") as file:
+            if file.seekable():  # then one past the limit is refused without being held in memory
+                file.seek(limit_mb * MEGABYTE)
+                if file.read(1):
+                    raise too_large
+                file.seek(0)
             while chunk := file.read(MEGABYTE):
                 if len(chunks) == limit_mb:
-                    raise InputError(f"{path} is larger than the limit of {limit_mb} MB")
+                    raise too_large
                 chunks.append(chunk)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', 0) or error}") from None
@@ -48,6 +54,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
             draft.chmod(target.stat().st_mode)
         yield draft
         draft.replace(target)
+    except OSError as error:  # which names the draft, or for a full disk no file at all
+        message = f"cannot write {path}: {error.strerror or error}"
+        raise OSError(*filter(None, [error.errno, message])) from None
     finally:
         draft.unlink(missing_ok=True)
 
@@ -59,6 +68,8 @@ def check_output(path: PathLike | None, *inputs: PathLike | None) -> None:
     target = Path(path)
     if not target.parent.is_dir():
         raise InputError(f"cannot write {path}: the folder {target.parent} does not exist")
+    if not os.access(target.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: the folder {target.parent} is read-only")
     if not target.exists():
         return
     if not target.is_file():
@@ -71,8 +82,10 @@ def check_format(path: PathLike, header: object, name: str, version: int) -> Non
     """Refuse a JSON document of another format, or from a later release."""
     if not isinstance(header, dict) or header.get("format") != name:
         raise InputError(f"{path} is not a {name} file")
-    if header.get("version") not in range(1, version + 1):
+    if not (isinstance(header.get("version"), int) and header["version"] >= 1):
+        raise InputError(f"{path} is damaged: it has no format version")
+    if header["version"] > version:
         raise InputError(
-            f"{path} has format version {header.get('version')}, but this release reads up to "
+            f"{path} has format version {header['version']}, but this release reads up to "
             f"version {version}; upgrade Resolvent"
         )

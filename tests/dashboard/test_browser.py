@@ -98,7 +98,7 @@ def test_a_policy_is_trained_and_then_compared_on_uploaded_models(page, tmp_path
     paths = model_files(tmp_path, 7)
     turn_to(page, "Policies", "Train a policy")
     expect(status(page, "“shipped” was trained for SCIP")).to_be_visible()
-    select(page, "Instances", "My own MPS or LP files")
+    select(page, "Instances", "My own MPS, LP or UAI files")
     upload(page, "Models", *paths[:5])
     select(page, "Method", "basis")
     click(page, "Start training")
@@ -106,7 +106,7 @@ def test_a_policy_is_trained_and_then_compared_on_uploaded_models(page, tmp_path
     assert rv.Policy.load(download(page, "Download the policy")).lp_start is not None
 
     turn_to(page, "Compare", "New comparison")
-    select(page, "Instances", "My own MPS or LP files")
+    select(page, "Instances", "My own MPS, LP or UAI files")
     upload(page, "Models", *paths[5:])
     select(page, "Policies", "my-policy")
     turn_to(page, "Policies", "Train a policy")  # which loses neither files nor choices

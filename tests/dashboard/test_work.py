@@ -9,7 +9,7 @@ import tomli_w
 
 import resolvent as rv
 from resolvent_dashboard import work
-from resolvent_dashboard.jobs import PLAN_PICTURE, SUMMARY, VALLEY_PICTURE, File, Job
+from resolvent_dashboard.jobs import PLAN_PICTURE, REPORT, SUMMARY, VALLEY_PICTURE, File, Job
 from resolvent_dashboard.tasks import Comparison, Instances, Scheduling, Training
 from valleys import HOUR_OF_FLOW, lake
 
@@ -74,3 +74,11 @@ def test_a_comparison_passes_on_the_fault_of_the_training_that_it_needs(tmp_path
 def test_a_policy_without_a_start_is_not_run_as_a_warm_one(tmp_path):
     with pytest.raises(rv.InputError, match="no LP start in no-learning"):
         done(tmp_path, Comparison(policies=["no-learning"], lp_method="ipm"))
+
+
+def test_uploaded_evidence_finds_its_model(tmp_path):
+    models = [File("a.1.evid", b"1 0 0"), File("a.2.evid", b"1 0 1")]
+    models += [File(name, b"MARKOV 1 2 1 1 0 2 1 1") for name in ("a.uai", "b.uai")]
+    task = Comparison(instances=Instances(source="files", count=3), policies=())
+    report = rv.Report.load(done(tmp_path, task, models=models).folder / REPORT)
+    assert [run.instance for run in report.runs] == ["a.1", "a.2", "b"]

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,28 +16,21 @@ from resolvent import pool as pool_module
 from support import storage
 
 
-def crash_on(marker):
-    """A task that kills its worker at item 2: once if the marker can be made, else every time."""
-
+def test_only_the_task_that_always_kills_its_process_is_skipped(tmp_path):
     def task(item):
-        if item == 2 and not marker.exists():
-            if marker.parent.exists():
-                marker.touch()
+        if item == "crash":
+            while not (tmp_path / "waited").exists():
+                time.sleep(0.01)
             os.kill(os.getpid(), signal.SIGKILL)
-        return item * item
+        if not (tmp_path / "waited").exists():  # so that the other worker's death finds it running
+            (tmp_path / "waited").touch()
+            time.sleep(60)
+        return item
 
-    return task
-
-
-def test_a_task_whose_process_dies_runs_again(tmp_path):
-    with rv.Pool(2) as pool:
-        assert dict(pool.each(crash_on(tmp_path / "died"), range(4))) == {0: 0, 1: 1, 2: 4, 3: 9}
-    assert (tmp_path / "died").exists()
-
-
-def test_a_task_that_always_kills_its_process_is_skipped_with_a_warning(tmp_path):
-    with rv.Pool(1) as pool, pytest.warns(UserWarning, match="task 2 is skipped"):
-        assert dict(pool.each(crash_on(tmp_path / "no" / "died"), range(4))) == {0: 0, 1: 1, 3: 9}
+    with rv.Pool(2) as pool, pytest.warns(UserWarning, match="task 1 is skipped") as warned:
+        assert dict(pool.each(task, ["innocent", "crash", "next"])) == {0: "innocent", 2: "next"}
+    assert len(warned) == 1
+    assert "QueueFeederThread" not in [thread.name for thread in threading.enumerate()]
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import re
 import shutil
 import time
 import uuid
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -13,7 +14,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from resolvent.errors import InputError
+from resolvent.errors import InputError, in_words
 from resolvent.storage import replacing
 from resolvent_dashboard.tasks import Task
 
@@ -108,12 +109,14 @@ def saved_jobs(parent: Path) -> list[Job]:
 
 
 def store(folder: Path, files: Sequence[File]) -> list[Path]:
-    """Each file keeps its name, in a numbered folder of its own, since two may share a name."""
-    paths = []
-    for number, (name, content) in enumerate(files):
-        path = folder / f"upload-{number:05d}" / PureWindowsPath(name).name
+    """Files keep their names and lie side by side. A namesake goes to the next numbered folder."""
+    paths, seen = [], Counter[str]()
+    for name, content in files:
+        own = PureWindowsPath(name).name
+        path = folder / f"upload-{seen[own.casefold()]:05d}" / own
+        seen[own.casefold()] += 1
         try:
-            path.parent.mkdir(parents=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
         except (OSError, ValueError) as error:
             raise InputError(f"cannot keep {name}: {getattr(error, 'strerror', error)}") from None
@@ -121,6 +124,12 @@ def store(folder: Path, files: Sequence[File]) -> list[Path]:
     return paths
 
 
+def is_instance(name: str, uploaded: Sequence[str]) -> bool:
+    """A UAI model that comes with evidence is not one itself; each evidence file is."""
+    stem = re.fullmatch(r"(.*\.)uai(\.gz)?", name)
+    return not (stem and any(n.startswith(stem[1]) and n.endswith(".evid") for n in uploaded))
+
+
 def as_uploaded(error: Exception, folder: Path) -> str:
     """The message, with each file under `folder` called by the name that the user knows."""
-    return re.sub(re.escape(str(folder)) + r"\S*?upload-\d{5}[/\\]", "", str(error))
+    return re.sub(re.escape(str(folder)) + r"\S*?upload-\d{5}[/\\]", "", in_words(error))

@@ -18,6 +18,7 @@ from resolvent_dashboard.jobs import (
     SUMMARY,
     VALLEY_PICTURE,
     Job,
+    is_instance,
     saved_jobs,
 )
 from resolvent_dashboard.tasks import (
@@ -172,7 +173,8 @@ def _series(
 def _models(job: Job, instances: Instances, relax: bool) -> Iterable[Any]:
     models: Iterable[Any]
     if instances.source == FILES:
-        models = job.inputs("models")
+        names = [path.name for path in job.inputs("models")]
+        models = [path for path in job.inputs("models") if is_instance(path.name, names)]
     elif instances.source == HYDRO_CASES:
         models = hydro.sample_problems(instances.count, instances.days, instances.seed)
     else:

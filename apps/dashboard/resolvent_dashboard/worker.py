@@ -7,7 +7,7 @@ import threading
 from concurrent.futures import Future
 from pathlib import Path
 
-from resolvent.errors import InputError
+from resolvent.errors import EXPECTED_FAULTS
 from resolvent_dashboard.jobs import ERROR, LOG, Job, as_uploaded
 from resolvent_dashboard.runner import end_process_group
 from resolvent_dashboard.tasks import Scheduling
@@ -30,7 +30,7 @@ def main() -> int:
             os.dup2(log.fileno(), stream.fileno())
     try:
         work.do(job, stop)
-    except (InputError, OSError) as error:
+    except EXPECTED_FAULTS as error:
         job.write(ERROR, as_uploaded(error, job.folder))
         return 2
     return 0

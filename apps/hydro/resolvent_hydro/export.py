@@ -43,7 +43,10 @@ def _write_netcdf(plan: "Plan", path: Path) -> None:
     utc = plan.case.times.tz_convert(None)  # as NetCDF's conventions have it
     data = _with_water_values(plan).assign_coords(time=utc)
     data.attrs = data.attrs | {key: value for key, value in proof.items() if value is not None}
-    data.to_netcdf(path, engine="netcdf4")
+    try:
+        data.to_netcdf(path, engine="netcdf4")
+    except RuntimeError as error:
+        raise OSError(f"{error}; is the disk full?") from None
 
 
 def _write_plot(plan: "Plan", path: Path) -> None:

@@ -79,7 +79,10 @@ def schedule(
 
 def checked(plan: Plan) -> Plan:
     if plan.result.has_solution and (faults := replay(plan)):
-        raise RuntimeError(f"the solver's plan breaks the valley's rules: {faults[0]}")
+        raise rv.NoSolutionError(
+            f"the solver's plan breaks the valley's rules: {faults[0]}; the valley may be badly "
+            "scaled, and the other solver may do better"
+        )
     return plan
 
 

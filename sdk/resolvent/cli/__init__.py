@@ -4,14 +4,15 @@ import atexit
 import gc
 import io
 import sys
+import warnings
 from importlib.metadata import entry_points
 
 import typer
 
 from resolvent.cli.commands import compare, estimate, generate, solve, train
-from resolvent.errors import InputError
+from resolvent.errors import EXPECTED_FAULTS, NoSolutionError, in_words
 
-BAD_INPUT = 2
+NO_SOLUTION, BAD_INPUT = 1, 2
 
 
 def build_app() -> typer.Typer:
@@ -35,8 +36,9 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name must not fail a finished solve
+    warnings.formatwarning = lambda message, *place, **line: f"warning: {message}\n"
     try:
         build_app()(arguments, prog_name="resolvent")
-    except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+    except EXPECTED_FAULTS as error:
+        print(f"error: {in_words(error)}", file=sys.stderr)
+        sys.exit(NO_SOLUTION if isinstance(error, NoSolutionError) else BAD_INPUT)

@@ -22,7 +22,7 @@ from resolvent.options import (
     Threads,
     TimeLimit,
     Workers,
-    finish,
+    resumable,
 )
 from resolvent.storage import check_output, replacing
 
@@ -82,7 +82,8 @@ def solve(
         lines = [f"{name} {value!r}\n" for name, value in result.values.items()]
         with replacing(out) as draft:
             draft.write_text(f"=obj= {result.objective!r}\n" + "".join(lines), encoding="utf-8")
-    finish(result, strict)
+    succeeded = result.status == "optimal" if strict else result.has_solution
+    raise typer.Exit(0 if succeeded else 1)
 
 
 def estimate(
@@ -95,6 +96,7 @@ def estimate(
     print(json.dumps(guess.summary()) if as_json else guess)
 
 
+@resumable()
 def train(
     folder: Folder,
     out: Annotated[Path, Option(help="The policy file to write.")],
@@ -155,7 +157,9 @@ def compare(
     from resolvent.modeling.sources import files_read, model_files
 
     policies = policy or ([] if lp_method else ["no-learning"])
-    check_output(out, *files_read(*model_files(folder)), *policies)
+    partial = out and out.with_name(f"{out.name}.partial")  # what a kill or a crash leaves
+    for path in (out, partial):
+        check_output(path, *files_read(*model_files(folder)), *policies)
     report = rv.compare(
         map(rv.relax, model_files(folder)) if relax else folder,
         policies,
@@ -168,13 +172,18 @@ def compare(
         agreement=agreement,
         workers=workers,
         cluster=cluster,
+        on_progress=(lambda so_far: so_far.save(partial)) if partial else None,
     )
     if as_json:
         print(json.dumps(report.summary()))
     else:
         console.out.print(report)
-    if out and report.runs:
-        report.save(out)
+    if out and partial and report.runs:
+        if report.interrupted and out.exists():
+            console.err.print(f"{out} is left as it was; the finished instances are in {partial}")
+        else:
+            report.save(out)
+            partial.unlink(missing_ok=True)
     raise typer.Exit(130 if report.interrupted else int(bool(report.disagreements)))
 
 

@@ -1,10 +1,9 @@
 """The stored result of `compare`."""
 
-import json
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
-from pydantic_core import to_jsonable_python
+from pydantic_core import from_json, to_jsonable_python
 from rich.console import Console, Group
 from rich.table import Table
 
@@ -59,12 +58,14 @@ class Report(BaseModel):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
+        text = read_text(path, LIMIT_MB)
         try:
-            document = json.loads(read_text(path, LIMIT_MB))
-            check_format(path, document, FORMAT, VERSION)
-            return cls.model_validate(document)
-        except json.JSONDecodeError as error:
+            document = from_json(text)
+        except ValueError as error:
             raise InputError(f"{path} is not a report, or is damaged: {error}") from None
+        check_format(path, document, FORMAT, VERSION)
+        try:
+            return cls.model_validate(document)
         except ValidationError as error:
             raise InputError(f"{path} is not a valid report: {explain(error)}") from None
 
@@ -100,7 +101,7 @@ class Report(BaseModel):
                 )
         conflicts = ", ".join(self.disagreements)
         agreement = f"OBJECTIVES DISAGREE on {conflicts}" if conflicts else "All objectives agree."
-        note = " Interrupted: only whole instances count." if self.interrupted else ""
+        note = " Cut short: only whole instances count." if self.interrupted else ""
         return Group(table, "", *details, agreement + note)
 
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from resolvent.backends import get_backend
 from resolvent.comparison.agreement import measure_agreement
@@ -85,6 +85,12 @@ def compare(
     return report()
 
 
+class _Instance(NamedTuple):
+    number: int
+    name: str  # for the pool's warning, should it crash a solver
+    problem: Problem
+
+
 @dataclass(frozen=True)
 class _Heat:
     """Every contender on one instance, back to back so that they meet the same machine."""
@@ -94,8 +100,8 @@ class _Heat:
     terms: Mapping[str, Any]
     agreement: bool
 
-    def __call__(self, numbered: tuple[int, Problem]) -> list[Run]:
-        index, problem = numbered
+    def __call__(self, instance: _Instance) -> list[Run]:
+        index, _, problem = instance
         turn = index % len(self.pairs)  # nobody always runs first
         runs = {pair: self._run(problem, *pair) for pair in self.pairs[turn:] + self.pairs[:turn]}
         return [runs[pair] for pair in self.pairs]
@@ -114,12 +120,13 @@ class _Heat:
 def _run_heats(
     heat: _Heat, problems: list[Problem], workers: int | None, cluster: str | None
 ) -> Iterator[tuple[int, list[Run]]]:
+    instances = [_Instance(k, problem.name, problem) for k, problem in enumerate(problems)]
     if workers is None and cluster is None:
         warm_up()
-        yield from enumerate(map(heat, enumerate(problems)))
+        yield from enumerate(map(heat, instances))
     else:
         with Pool(workers, cluster) as pool:
-            yield from pool.each(heat, enumerate(problems))
+            yield from pool.each(heat, instances)
 
 
 def _distinct(name: str, taken: Container[str]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean, geometric_mean, median
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, PositiveFloat
+from pydantic import BaseModel, ConfigDict, Field
 from scipy.special import stdtrit
 
 from resolvent import verdict
@@ -30,7 +30,7 @@ class Run(BaseModel):
     stop_reason: StopReason
     objective: float | None
     bound: float | None
-    seconds: PositiveFloat
+    seconds: float = Field(ge=1e-9, le=1e9)
     nodes: int
     iterations: int
     stages: dict[str, float]

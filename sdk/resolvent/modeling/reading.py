@@ -42,6 +42,9 @@ def read_problem(path: PathLike) -> Problem:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    except OSError as error:
+        cause = f"{error.strerror} in {tempfile.gettempdir()}, where the parser needs a copy"
+        raise OSError(error.errno, f"cannot read {path}: {cause}") from None
 
 
 def _parse(content: bytes, suffix: str) -> highspy.Highs:

@@ -34,7 +34,7 @@ def write_problem(problem: Problem, path: PathLike) -> None:
         failed = highs.writeModel(str(plain)) == highspy.HighsStatus.kError
         content = b"" if failed else plain.read_bytes()
     if not content.rstrip().lower().endswith((b"endata", b"end")):  # HiGHS ignores a full disk
-        raise OSError(f"could not write {path}")
+        raise OSError(f"cannot write {path}: is the disk of {tempfile.gettempdir()} full?")
     with replacing(path) as draft:
         draft.write_bytes(gzip.compress(content) if draft.suffix.lower() == ".gz" else content)
 

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 import resolvent as rv
-from resolvent_dashboard.jobs import POLICY, File, Job
+from resolvent_dashboard.jobs import POLICY, File, Job, is_instance
 from resolvent_dashboard.runner import Runner
 from resolvent_dashboard.tasks import FILES, HYDRO_CASES, SHIPPED, Instances
 from resolvent_dashboard.views.uploads import upload
@@ -15,7 +15,7 @@ from resolvent_dashboard.views.verdict import solver_name
 
 POLICIES_PAGE = "policies"
 _GAPS = (1e-2, 5e-3, 1e-3, 1e-4, 1e-5, 1e-6, 0.0)
-_SOURCES = {HYDRO_CASES: "Built-in hydro cases", FILES: "My own MPS or LP files"}
+_SOURCES = {HYDRO_CASES: "Built-in hydro cases", FILES: "My own MPS, LP or UAI files"}
 
 
 def kept(page: str, field: str) -> dict[str, Any]:
@@ -30,8 +30,9 @@ def instances(page: str, usual: Instances) -> tuple[Instances, list[File]]:
         **kept(page, "source"),
     )
     if source == FILES:
-        files = upload("Models (.mps, .lp, or either as .gz)", f"{page}-models", many=True)
-        return Instances(source=FILES, count=len(files)), files
+        files = upload("Models (.mps, .lp, or .uai with its .evid)", f"{page}-models", many=True)
+        names = [file.name for file in files]
+        return Instances(source=FILES, count=sum(is_instance(n, names) for n in names)), files
     left, middle, right = st.columns(3)
     fields = {
         "count": left.number_input("How many", 1, 10_000, usual.count, **kept(page, "count")),

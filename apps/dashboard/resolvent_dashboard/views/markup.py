@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import streamlit as st
 
-from resolvent.errors import InputError
+from resolvent.errors import EXPECTED_FAULTS, in_words
 
 Tone = Literal["good", "bad", "plain"]
 
@@ -58,8 +58,8 @@ def refusals() -> Iterator[None]:
     """Bad input ends the block with the command line's message."""
     try:
         yield
-    except (InputError, OSError) as fault:
-        error(str(fault))
+    except EXPECTED_FAULTS as fault:
+        error(in_words(fault))
 
 
 def _each(tag: str, texts: Iterable[str]) -> str:

@@ -3,18 +3,16 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
 from typer import Option
 
 import resolvent_hydro as hydro
-from resolvent import console
-from resolvent.errors import NoSolutionError
-from resolvent.options import Budget, Cluster, Gap, Seed, Solver, TimeLimit, Workers
+from resolvent.options import Budget, Cluster, Gap, Seed, Solver, TimeLimit, Workers, resumable
 from resolvent.storage import check_output
 from resolvent_hydro.cli.inputs import Inputs
 from resolvent_hydro.cli.planning import Policy, Step
 
 
+@resumable()
 def train(
     inputs: Inputs,
     out: Annotated[Path, Option(help="The policy file to write.")],
@@ -63,28 +61,24 @@ def water_values(
         valley, prices, inflows = history
     else:
         valley = hydro.Valley.load(inputs.valley) if inputs.valley else hydro.Valley.built_in()
-    try:
-        values = hydro.water_values(
-            valley,
-            *((prices, inflows) if history else ()),
-            start=start,
-            days=days,
-            reservoir=reservoir,
-            stage_days=stage_days,
-            levels=levels,
-            scenarios=scenarios,
-            seed=seed,
-            solver=solver,
-            policy=None if policy == "none" else policy,
-            gap=gap,
-            time_limit=time_limit,
-            workers=workers,
-            cluster=cluster,
-            progress=True,
-        )
-    except NoSolutionError as error:
-        console.err.print(f"error: {error}")
-        raise typer.Exit(1) from None
+    values = hydro.water_values(
+        valley,
+        *((prices, inflows) if history else ()),
+        start=start,
+        days=days,
+        reservoir=reservoir,
+        stage_days=stage_days,
+        levels=levels,
+        scenarios=scenarios,
+        seed=seed,
+        solver=solver,
+        policy=None if policy == "none" else policy,
+        gap=gap,
+        time_limit=time_limit,
+        workers=workers,
+        cluster=cluster,
+        progress=True,
+    )
     values.save(out)
     low, high, source = values.eur_per_hm3.min(), values.eur_per_hm3.max(), "synthetic years"
     print(

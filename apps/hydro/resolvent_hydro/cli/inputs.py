@@ -56,8 +56,9 @@ class Inputs:
 
     @property
     def files(self) -> list[str | Path | None]:
-        named = [entry.partition("=")[2] for entry in self.inflows or []]
-        return [self.valley, self.prices, *(self.inflows or []), *named]
+        entries = self.inflows or []  # a reservoir's name may hold "=" too
+        named = [entry[sign.end() :] for entry in entries for sign in re.finditer("=", entry)]
+        return [self.valley, self.prices, *entries, *named]
 
     def read(self) -> "tuple[hydro.Valley, Series, Inflows] | None":
         if not (self.valley or self.prices or self.inflows):

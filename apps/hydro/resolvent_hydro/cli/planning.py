@@ -10,7 +10,7 @@ from typer import Option
 import resolvent_hydro as hydro
 from resolvent import console
 from resolvent.errors import InputError
-from resolvent.options import AsJson, Gap, Solver, Strict, Threads, TimeLimit
+from resolvent.options import AsJson, Gap, Solver, Strict, Threads, TimeLimit, resumable
 from resolvent.storage import check_output
 from resolvent_hydro.cli.inputs import Inputs
 
@@ -75,6 +75,7 @@ def schedule(
     _report(plan, out, save_state, state_at or tomorrow, as_json, strict)
 
 
+@resumable()
 def roll(
     inputs: Inputs,
     state: StateFile = None,

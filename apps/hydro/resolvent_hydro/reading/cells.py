@@ -37,6 +37,7 @@ def read_grid(path: PathLike, sheet: str | None = None) -> Grid:
     if suffix in (".xlsx", ".xlsm"):
         return _read_sheet(read_bytes(path, LIMIT_MB), sheet)
     text = re.sub(r"\r\n?", "\n", normalize("NFC", read_text(path, LIMIT_MB)))
+    _check_size(text.count("\n"), 2)  # before each line becomes an object
     comments, text = " ".join(_COMMENT.findall(text)), _COMMENT.sub("", text)
     lines = _QUOTED.sub(lambda m: re.sub(r"[,;|\t]", " ", m[0]), text).split("\n")
     separator = _separator(lines[:SAMPLE_ROWS])
@@ -84,8 +85,10 @@ def _read_sheet(content: bytes, sheet: str | None) -> Grid:
             grids = {name: _sheet_cells(book.book[name]) for name in names}
     except InputError:
         raise
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
-        raise InputError(f"it is not an Excel workbook ({error})") from None
+    except Exception as error:  # damage comes out of these libraries as errors of any class
+        raise InputError(f"it is not an Excel workbook, or is damaged ({error})") from None
+    if not grids:
+        raise InputError("the workbook has no sheet that can be read")
     dated = [
         name
         for name, cells in grids.items()

@@ -32,6 +32,7 @@ _REST = re.compile(
     r"(?:(?: (?:-|to|bis) | ?\u2013 ?|/).*)?",  # the end of an interval
     re.IGNORECASE,
 )
+_WIDEST_OFFSET = 14 * 60
 # Those that mean the same everywhere. CST, BST and IST do not.
 ZONES = {
     name: 60.0 * hours
@@ -84,6 +85,8 @@ def parse_each(
     seconds, offsets, zones = map(np.array, zip(*filter(None, parts), strict=True))
     if len(set(offsets[offsets < 0])) > 2 and not any(zones):  # 00:00-01:00 is an interval
         offsets[:] = np.nan
+    for row, text in texts[(abs(offsets) > _WIDEST_OFFSET)[clock_of]].items():
+        raise _not_a_time(row, text)
     micros = (seconds * 1e6).round().astype("timedelta64[us]")
     local = pd.DatetimeIndex(dates[day_of] + micros[clock_of], name="time")
     return local, offsets[clock_of], zones[clock_of]
@@ -122,6 +125,8 @@ def _dates(texts: list[str], day_first: bool | None) -> np.ndarray:
     """One order of day and month serves the whole column. Dots always put the day first."""
     if day_first is not None:
         return np.array([_date(text, day_first) for text in texts], "datetime64[us]")
+    if all(text[:4].isdigit() for text in texts):  # the year comes first, and so the day last
+        return _dates(texts, True)
     for text in texts:
         if re.fullmatch(r"\d\d-\d\d-\d\d", text):
             raise InputError(

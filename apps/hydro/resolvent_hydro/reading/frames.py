@@ -142,7 +142,9 @@ def _joined(headers: pd.Series, body: pd.DataFrame, place: int) -> tuple[pd.Seri
     if all(map(DAY.fullmatch, days)):
         clocks = [k for k in body if k != place and all(map(CLOCK.match, sample[k]))]
         clocks.sort(key=lambda k: _is_end(_words(headers[k])))
-        hours = [k for k in body if _HOUR.match(_words(headers[k])) and all(body[k].str.isdigit())]
+        hours = [
+            k for k in body if _HOUR.match(_words(headers[k])) and all(body[k].str.isdecimal())
+        ]
         if clocks or hours:
             used.append((clocks or hours)[0])
             clock = body[used[1]] if clocks else _hour_numbers(body[used[1]], headers[used[1]])
@@ -156,7 +158,7 @@ def _joined(headers: pd.Series, body: pd.DataFrame, place: int) -> tuple[pd.Seri
 
 def _hour_numbers(texts: pd.Series, header: str) -> pd.Series:
     """0 to 23 are starts. Hour 1 of 24 is the one that ends at 01:00."""
-    numbers = texts.astype(int)
+    numbers = texts.astype(float).clip(upper=99).astype(int)
     if numbers.min() and numbers.max() < 24:
         raise InputError(f"{header} may count from 0 or from 1; write times like 14:00")
     is_ordinal = numbers.min() and not _is_end(_words(header))

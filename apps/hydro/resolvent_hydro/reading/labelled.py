@@ -1,10 +1,13 @@
 """NetCDF files, and pandas and xarray objects, as tables of numbers over time."""
 
+import io
+from pathlib import Path
+
 import pandas as pd
 import xarray as xr
 
 from resolvent.errors import InputError
-from resolvent.storage import MEGABYTE, PathLike
+from resolvent.storage import MEGABYTE, PathLike, read_bytes
 from resolvent_hydro.reading.options import LIMIT_MB
 from resolvent_hydro.times import are_dates
 
@@ -14,12 +17,22 @@ KEPT = ("duplicates", "longest_interval", "without_unit")
 
 def read_netcdf(path: PathLike, timezone_given: bool) -> pd.DataFrame:
     try:
-        with xr.open_dataset(path, engine="netcdf4", create_default_indexes=False) as dataset:
+        with Path(path).open("rb") as file:
+            is_classic = file.read(4) in (b"CDF\x01", b"CDF\x02")
+        # Of a classic file that is cut short, the NetCDF library would read the rest as zeros.
+        source = io.BytesIO(read_bytes(path, LIMIT_MB)) if is_classic else path
+        engine = "scipy" if is_classic else "netcdf4"
+        with xr.open_dataset(source, engine=engine, create_default_indexes=False) as dataset:
             if dataset.nbytes > LIMIT_MB * MEGABYTE:
                 raise InputError(f"it holds more than the limit of {LIMIT_MB} MB")
             table = as_table(dataset.load())
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read it: {error}") from None
+    except InputError:
+        raise
+    except FileNotFoundError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from None
+    except Exception as error:  # damage comes out of these libraries as errors of any class
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"it is not NetCDF, or is damaged or cut short ({cause})") from None
     # NetCDF's conventions put times in UTC, but a date still means a local day.
     stays_naive = timezone_given or are_dates(table.index)
     return table if stays_naive else table.tz_localize("UTC")

@@ -37,7 +37,8 @@ def check_timezone(name: str) -> str:
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
+    text = read_text(path, LIMIT_MB)
     try:
-        return tomllib.loads(read_text(path, LIMIT_MB))
-    except tomllib.TOMLDecodeError as error:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
