@@ -5,6 +5,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from numbers import Integral, Real
 
 import numpy as np
@@ -12,14 +13,17 @@ import numpy as np
 from resolvent.arrays import Floats
 from resolvent.backends import SOLVERS, get_backend
 from resolvent.backends.protocol import Setting
+from resolvent.bounding.bounder import tighten
 from resolvent.branching.hook import attacher
 from resolvent.conditioning.climb import Climb
+from resolvent.conditioning.conditioner import Guiding
 from resolvent.errors import InputError
 from resolvent.modeling.sources import Model, open_model
 from resolvent.modeling.standard import standard_form
 from resolvent.policy.policy import Policy, PolicyLike, as_policy
 from resolvent.problem import Problem
 from resolvent.relaxation.gauge import Gauge
+from resolvent.relaxation.lp import Vertex
 from resolvent.relaxation.methods import LP_METHODS, solve_lp
 from resolvent.relaxation.root import relax, solve_root
 from resolvent.result import Estimate, Result, TracePoint
@@ -143,12 +147,27 @@ def _run(solver: Solver, policy: Policy, known: Floats | None, lp_method: str | 
             lp, root = solve_root(record, policy.lp_start)
         if root is not None and policy.conditioner and not problem.is_lp:
             problem = Climb(policy.ladder, policy.conditioner, solver, lp, root).run()
+            solver = _guided(solver, policy, root)
     elif policy.lp_start:
         record.unused.append("lp_start")
 
+    if policy.bounder and not record.is_over():
+        with record.stage("bound"):
+            problem = tighten(policy.bounder, solver, problem)
     if not record.is_over():
         with record.stage("solver"):
             solver.prove(problem)
+
+
+def _guided(solver: Solver, policy: Policy, root: Vertex) -> Solver:
+    is_free = solver.backend.can_branch and not policy.brancher and not solver.record.is_over()
+    if (
+        is_free
+        and isinstance(policy.conditioner, Guiding)
+        and (rule := policy.conditioner.guide(root))
+    ):
+        return replace(solver, attach=attacher(rule, policy.branching, solver.seed, solver.record))
+    return solver
 
 
 def _complete_start(solver: Solver, known: Floats) -> None:

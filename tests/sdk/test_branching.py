@@ -7,9 +7,10 @@ import pytest
 
 import resolvent as rv
 from branching_support import auction, bare, general_integers, optimum
+from resolvent.branching.imitator import confident_scores
 from resolvent.branching.rules import Pseudocost, Random, Ranker, Strong
 from resolvent.comparison.agreement import Agreement, measure_agreement
-from resolvent.learning import imitation, tuning
+from resolvent.learning import lessons, tuning
 from support import Answers, knapsack, storage
 
 EAGER = rv.Branching(probes=5, margin=1e9)
@@ -145,17 +146,23 @@ def test_strong_branching_agrees_with_itself_and_random_does_not():
 @pytest.fixture
 def train(monkeypatch):
     monkeypatch.setattr(tuning, "_MOST_TRIALS", 1)
-    monkeypatch.setattr(imitation, "_MOST_EPOCHS", 8)
+    monkeypatch.setattr(lessons, "_MOST_EPOCHS", 8)
     models = [auction(seed) for seed in range(20)]
     return lambda method, base: rv.train(models, method, 600, start_from=base, progress=False)
 
 
 @pytest.mark.filterwarnings("error:the brancher failed")
-@pytest.mark.parametrize("method", ["ranker", "imitation"])
+@pytest.mark.parametrize("method", ["ranker", "imitation", "generative"])
 def test_a_learned_rule_follows_strong_branching_and_survives_its_file(train, method, tmp_path):
     train(method, bare(None)).save(tmp_path / "a.policy")
     learned = agreement(rv.Policy.load(tmp_path / "a.policy"))
     assert learned.score_ratio > agreement(bare(Random())).score_ratio + 0.2
+
+
+def test_the_confidence_rule_prefers_a_steady_candidate_to_a_slightly_better_erratic_one():
+    samples = np.array([[0.6, 1.1, 0.2], [0.6, 0.2, 0.2]])
+    expected = [0.6, 0.65 * np.exp(-(0.45**2) / (0.65**2 + 1e-3)), 0.2]
+    assert np.exp(confident_scores(samples)) == pytest.approx(expected)
 
 
 def test_a_ranker_is_distilled_from_any_other_brancher(train):

@@ -8,7 +8,7 @@ from pyscipopt import SCIP_EVENTTYPE
 
 from resolvent.arrays import Floats
 from resolvent.branching.node import Node
-from resolvent.branching.rules import Brancher
+from resolvent.branching.rules import Attaching, Brancher
 
 
 @dataclass
@@ -50,6 +50,8 @@ class Recorder(pyscipopt.Eventhdlr):
         if self._depth_first:
             model.setParam("nodeselection/dfs/stdpriority", 10**8)
         model.includeEventhdlr(self, "recorder", "follows the tree")
+        if isinstance(self._brancher, Attaching):
+            self._brancher.attach(model)
 
     def score(self, node: Node) -> Floats | None:
         scores = self._brancher.score(node) if self._brancher else None

@@ -1,5 +1,7 @@
 """A Brancher as one of SCIP's branching rules."""
 
+import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -9,8 +11,8 @@ from pyscipopt import SCIP_RESULT
 
 from resolvent.arrays import Floats
 from resolvent.branching.effort import Branching
-from resolvent.branching.node import Node, product_score
-from resolvent.branching.rules import Brancher
+from resolvent.branching.node import Node, Split, product_score
+from resolvent.branching.rules import Attaching, Brancher
 from resolvent.branching.snapshot import Snapshot
 from resolvent.search.record import Record
 
@@ -24,7 +26,7 @@ def attacher(
         hook, depth = _Hook(brancher, effort, seed, record), effort.depth
         depth = -1 if depth is None else depth
         model.includeBranchrule(hook, "resolvent", "a policy's rule", _FIRST_IN_LINE, depth, 1.0)
-        if hasattr(brancher, "attach"):  # it has plug-ins or settings of its own
+        if isinstance(brancher, Attaching):
             brancher.attach(model)
 
     return attach
@@ -98,14 +100,40 @@ def _act(node: Node, choice: int) -> Any:
             if is_empty:
                 return SCIP_RESULT.CUTOFF
             is_reduced |= is_changed
+    # SCIP's handling of symmetry is only right if every branching is on one variable.
+    if node.split and not is_reduced and not model.getParam("misc/usesymmetry"):
+        _split(model, node.split)
+        return SCIP_RESULT.BRANCHED
     variable, value = node.variables[choice], node.values[choice]
     # An exact look-ahead may have taught SCIP a bound, or left it at another LP solution.
     if is_reduced or not variable.getLbLocal() < value < variable.getUbLocal():
         return SCIP_RESULT.REDUCEDDOM
-    down, _, up = model.branchVarVal(variable, value)
+    if node.up_first is None:
+        down, _, up = model.branchVarVal(variable, value)
+    else:
+        down, up = _children(model, variable, math.floor(value), bool(node.up_first[choice]))
     if choice in node.findings and model.allColsInLP():
         bounds, are_valid, _ = node.findings[choice]
         for child, bound, is_valid in zip((down, up), bounds, are_valid, strict=True):
             if child is not None and is_valid:
                 model.updateNodeLowerbound(child, bound)
     return SCIP_RESULT.BRANCHED
+
+
+def _children(model: Any, variable: Any, below: int, is_up_first: bool) -> tuple[Any, Any]:
+    down, up = (
+        model.createChild(
+            float(is_up == is_up_first), model.calcChildEstimate(variable, below + is_up)
+        )
+        for is_up in (False, True)
+    )
+    model.chgVarUbNode(down, variable, below)
+    model.chgVarLbNode(up, variable, below + 1)
+    return down, up
+
+
+def _split(model: Any, split: Split) -> None:
+    total = pyscipopt.quicksum(map(operator.mul, split.weights, split.variables))
+    for side in (total <= split.below, total >= split.below + 1):
+        child = model.createChild(0.0, model.getLocalEstimate())
+        model.addConsNode(child, side, check=False, removable=False)

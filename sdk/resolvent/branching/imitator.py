@@ -1,11 +1,18 @@
-"""The brancher that `imitation` trains. It needs the `learn` extra."""
+"""The branchers that `imitation` and `generative` train. They need the `learn` extra."""
 
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
+
 from resolvent.arrays import Floats
 from resolvent.branching.node import Node
-from resolvent.networks.graph import Edges, GraphNetwork, StoredNetwork, inference, torch
+from resolvent.networks.diffusion import Context, ScoreDiffusion
+from resolvent.networks.graph import Edges, GraphNetwork, StoredNetwork, Tensor, inference, torch
+
+_SAMPLES = 8
+_CAUTION, _STABILISER = 1.0, 1e-3  # the paper's lambda and delta
+_LEAST_SCORE = 1e-6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -13,10 +20,35 @@ class Imitator(StoredNetwork):
     kind: ClassVar[type] = GraphNetwork
 
     def score(self, node: Node) -> Floats:
-        graph, memo = node.graph, node.snapshot.memo
-        if memo.get("matrix") is not graph.matrix:
-            memo |= {"matrix": graph.matrix, "edges": Edges.of(graph.matrix)}
-        inputs = (graph.columns, graph.rows, node.columns, node.features)
-        columns, rows, chosen, extras = map(torch.from_numpy, inputs)
+        inputs = _inputs(node)
         with inference():
-            return self.network(columns, rows, memo["edges"], chosen, extras).numpy()
+            return self.network(*inputs).numpy()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Generator(StoredNetwork):
+    kind: ClassVar[type] = ScoreDiffusion
+
+    def score(self, node: Node) -> Floats:
+        inputs, network = _inputs(node), self.network
+        noise = torch.from_numpy(node.rng.standard_normal((_SAMPLES, len(node.values)), "f4"))
+        with inference():
+            context = network.context(network.encode(*inputs)[None], noise[:1].isfinite())
+            copies = Context(*(part.expand(_SAMPLES, *part.shape[1:]) for part in context))
+            return confident_scores(network.sample(copies, noise).numpy())
+
+
+def confident_scores(samples: Floats) -> Floats:
+    """The logarithm of each mean, discounted where samples disagree (equations 21 and 22)."""
+    mean = samples.mean(axis=0)
+    doubt = samples.var(axis=0) / (mean**2 + _STABILISER)
+    return np.log(np.maximum(mean, _LEAST_SCORE)) - _CAUTION * doubt
+
+
+def _inputs(node: Node) -> tuple[Tensor, Tensor, Edges, Tensor, Tensor]:
+    graph, memo = node.graph, node.snapshot.memo
+    if memo.get("matrix") is not graph.matrix:
+        memo |= {"matrix": graph.matrix, "edges": Edges.of(graph.matrix)}
+    arrays = (graph.columns, graph.rows, node.columns, node.features)
+    columns, rows, chosen, extras = map(torch.from_numpy, arrays)
+    return columns, rows, memo["edges"], chosen, extras

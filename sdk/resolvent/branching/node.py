@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from resolvent.arrays import Floats, Ints
+from resolvent.arrays import Bools, Floats, Ints
 from resolvent.branching.effort import Branching
 from resolvent.branching.features import DIRECTIONS, candidate_features
 from resolvent.branching.graph import Bipartite, bipartite
@@ -23,6 +23,14 @@ class Probe(NamedTuple):
     are_pruned: tuple[bool, bool]
 
 
+class Split(NamedTuple):
+    """A sum of integer variables with whole weights: it is at most `below`, or more than that."""
+
+    variables: list[Any]
+    weights: list[float]
+    below: int
+
+
 class Node:
     """Valid only during the call that it is passed to. Arrays are over the candidates."""
 
@@ -37,6 +45,9 @@ class Node:
         self.depth: int = model.getDepth()
         self.objective: float = model.getLPObjVal()
         self.findings: dict[int, Probe] = {}
+        # Beside its scores, a rule may set these.
+        self.up_first: Bools | None = None  # which child to visit first
+        self.split: Split | None = None  # to branch on, in place of a variable
 
     @cached_property
     def columns(self) -> Ints:

@@ -1,7 +1,7 @@
 """The extension point for branching, and the rules that need no graph network."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -16,6 +16,12 @@ class Brancher(Protocol):
 
         The highest score is branched on. Where probabilities are needed, scores count as logits.
         """
+
+
+@runtime_checkable
+class Attaching(Protocol):
+    def attach(self, model: Any) -> None:
+        """Give SCIP a brancher's own plug-ins or settings, before the solve."""
 
 
 @dataclass(frozen=True)

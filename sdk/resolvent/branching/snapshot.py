@@ -56,6 +56,12 @@ class Snapshot:
         return list(map(hash, rows)), [row.name for row in rows[self._lasting :]]
 
     @cached_property
+    def origins(self) -> Ints:
+        """Each column's place in the problem, or -1 for one that presolve made."""
+        numbers = (variable.name.removeprefix("t_x") for variable in self.variables)
+        return np.array([int(number) if number.isdigit() else -1 for number in numbers])
+
+    @cached_property
     def first_rows(self) -> Rows:
         """The rows at the first branching. Later cuts are not worth reading for cheap features."""
         return self.rows(self._model.getLPRowsData())

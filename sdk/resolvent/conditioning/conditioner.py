@@ -1,11 +1,12 @@
 """The extension point for predicting integers, and the plain rule that learning has to beat."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from resolvent.arrays import Floats, Ints
+from resolvent.branching.rules import Brancher
 from resolvent.conditioning.graph import Graph
 from resolvent.relaxation.lp import Vertex
 
@@ -23,6 +24,12 @@ class Guess:
 class Conditioner(Protocol):
     def predict(self, vertex: Vertex, columns: Ints) -> Guess:
         """Guess the integer variables in `columns` from a solution of the relaxation."""
+
+
+@runtime_checkable
+class Guiding(Protocol):
+    def guide(self, vertex: Vertex) -> Brancher | None:
+        """A conditioner's own rule for the solver's tree, used if the policy has no brancher."""
 
 
 @dataclass(frozen=True)

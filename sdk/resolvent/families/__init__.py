@@ -21,6 +21,8 @@ FAMILIES = {
     "auction-lp": "resolvent.families.auction:auction_lp",
     "knapsack": "resolvent.families.assignment:knapsack",
     "facility": "resolvent.families.assignment:facility",
+    "multiknapsack": "resolvent.families.assignment:multiknapsack",
+    "tsp": "resolvent.families.routing:tsp",
     "grid": "resolvent.families.grid:grid",
 }
 

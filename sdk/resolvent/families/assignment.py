@@ -1,4 +1,4 @@
-"""Multiple knapsacks (Fukunaga 2011) and facility location (Cornuéjols et al. 1991)."""
+"""Knapsacks (Fukunaga 2011; Chu and Beasley 1998) and facilities (Cornuéjols et al. 1991)."""
 
 import numpy as np
 from scipy.sparse import block_array, diags_array, eye_array, kron
@@ -22,6 +22,16 @@ def knapsack(rng: np.random.Generator, size: str, scale: float = 1.0) -> Problem
         upper=1,
         integer=True,
         maximize=True,
+    )
+
+
+def multiknapsack(rng: np.random.Generator, size: str, scale: float = 1.0) -> Problem:
+    """Choose among 100 items (transfer: 250) within 5 capacities. Heavy items are worth more."""
+    weights = rng.integers(1, 1001, (5, round(scale * (250 if size == "transfer" else 100))))
+    profits = (weights.mean(axis=0) + 500 * rng.random(weights.shape[1])).round()
+    capacities = (rng.choice([0.25, 0.5, 0.75]) * weights.sum(axis=1)).round()
+    return Problem.from_arrays(
+        profits, weights, row_upper=capacities, upper=1, integer=True, maximize=True
     )
 
 

@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +18,9 @@ _WARM_UP_STEPS = 20
 _LEAST_RATE = 0.02  # of the first
 _LONGEST_GRADIENT = 5.0
 _MOMENTS = ("exp_avg", "exp_avg_sq")
+_HELD_OUT, _MOST_HELD_OUT = 0.08, 200
+
+Example = TypeVar("Example")
 
 
 @contextmanager
@@ -25,6 +29,12 @@ def seeded(seed: int) -> Iterator[None]:
     with torch.random.fork_rng(devices=[]), one_thread():
         torch.default_generator.manual_seed(seed)
         yield
+
+
+def hold_out(examples: Sequence[Example]) -> tuple[Sequence[Example], Sequence[Example]]:
+    """Those to learn from; and those of the last models, to choose the weights by."""
+    count = min(_MOST_HELD_OUT, 1 + round(_HELD_OUT * len(examples)))
+    return examples[:-count] or examples, examples[-count:]
 
 
 def device_of(workshop: Workshop) -> torch.device:

@@ -88,7 +88,7 @@ class _Explorer:
 class QLearning:
     def __init__(self, network: QNetwork, options: Options, seed: int) -> None:
         self._network, self._target, self._options = network, copy.deepcopy(network), options
-        self._device = next(network.parameters()).device
+        self._device = network.device
         self._sign = -1 if options.reward == "strong" else 1  # a low bin is always the better
         self.replay: Replay[Transition] = Replay(options.replay_mb, seed)
 

@@ -6,14 +6,13 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
 from pydantic import Field as Setting
 
 from resolvent.arrays import Floats
 from resolvent.learning.descent import Learner, descend, seeded
 from resolvent.learning.paths import KNOTS, Tracer, between
 from resolvent.learning.starts import with_start
-from resolvent.learning.workshop import NothingToLearnError, Workshop
+from resolvent.learning.workshop import MethodOptions, NothingToLearnError, Workshop
 from resolvent.modeling.standard import standard_form
 from resolvent.networks.batch import tensor
 from resolvent.networks.field import FieldNetwork
@@ -36,9 +35,7 @@ _LINEAR_LOSS_FROM = 0.3  # optima are not unique, so some targets are out of any
 _Traced = list[tuple[Problem, Floats]]
 
 
-class Options(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Options(MethodOptions):
     preset: Literal["small", "thesis"] = "small"
     epochs: int = Setting(default=100, ge=1)  # unless the budget ends first
     probe: int = Setting(default=64, ge=1, le=MOST_STEPS)  # PDHG steps for each look
@@ -79,7 +76,7 @@ class _Walk:
 
 
 def _fit(path: str, workshop: Workshop, base: Policy, deadline: float) -> Policy:
-    options: Options = workshop.options or Options()
+    options: Options = workshop.options
     traced, reviewed = _trace(workshop, Tracer(path, options.damping), deadline)
     if not traced:
         raise NothingToLearnError("no relaxation was solved within the budget")

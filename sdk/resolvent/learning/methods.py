@@ -64,6 +64,14 @@ METHODS = {
     "imitation": Method("resolvent.learning.imitation:fit"),
     "dqn": Method("resolvent.learning.dqn:fit", options="resolvent.learning.dqn:Options"),
     "planbb": Method("resolvent.learning.planbb:fit", options="resolvent.learning.planbb:Options"),
+    "generative": Method("resolvent.learning.generative:fit"),
+    "gmi-strong": Method(
+        "resolvent.learning.splits:fit", options="resolvent.learning.splits:Options"
+    ),
+    "l2c": Method("resolvent.learning.l2c:fit", options="resolvent.learning.l2c:Options"),
+    "multipliers": Method(
+        "resolvent.learning.multipliers:fit", options="resolvent.learning.multipliers:Options"
+    ),
     **{
         f"flow-{path}": Method(
             f"resolvent.learning.flows:fit_{path}", options="resolvent.learning.flows:Options"

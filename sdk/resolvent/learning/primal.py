@@ -1,7 +1,9 @@
 """`primal`: learn which integers a good solution changes, and tune the ladder to that."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,11 +18,13 @@ from resolvent.conditioning.learned import LearnedConditioner
 from resolvent.learning.dense import fit_classifier
 from resolvent.learning.store import Arrays
 from resolvent.learning.tuning import tune
-from resolvent.learning.workshop import NothingToLearnError, Terms, Workshop
+from resolvent.learning.workshop import NothingToLearnError, Task, Terms, Workshop
 from resolvent.policy.policy import Policy
 from resolvent.problem import Problem
+from resolvent.relaxation.lp import Vertex
 from resolvent.relaxation.root import solve_root
 from resolvent.relaxation.start import LPStart
+from resolvent.search.record import Record
 from resolvent.search.solver import Solver
 
 # Optima are far from unique, so a stock solver's are noisy labels. A careful dive ends near the LP
@@ -49,21 +53,9 @@ _FIRST_TRIES: tuple[dict[str, Any], ...] = (
 
 
 def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
-    problems = [problem for problem in workshop.fit if not problem.is_lp]
-    if not problems:
-        raise NothingToLearnError("the models have no integer variables")
     began, seconds = time.time(), deadline - time.time()
-    patience = _LABEL_SHARE * seconds * workshop.workers / min(len(problems), 12)
-    labelled = workshop.run(
-        "labelling",
-        ("labels", base.lp_start is None),
-        _Labeller(patience, base.lp_start),
-        problems,
-        began + _LABEL_SHARE * seconds,
-    )
-    examples = [arrays for _, arrays in sorted(labelled, key=lambda pair: pair[0]) if arrays]
-    if not examples:
-        raise NothingToLearnError("no model gave a solution within the budget")
+    key, labeller = ("labels", base.lp_start is None), partial(_Labeller, start=base.lp_start)
+    examples = label_all(workshop, key, labeller, began + _LABEL_SHARE * seconds)
     features, labels = (
         np.concatenate([e[key] for e in examples]) for key in ("features", "labels")
     )
@@ -86,30 +78,52 @@ def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
         return usual
 
 
+def label_all(
+    workshop: Workshop, key: object, labeller: Callable[[float], Task], deadline: float
+) -> list[Arrays]:
+    """`labeller` gets the seconds for one model, so that a hard one cannot take them all."""
+    problems = [problem for problem in workshop.fit if not problem.is_lp]
+    if not problems:
+        raise NothingToLearnError("the models have no integer variables")
+    patience = (deadline - time.time()) * workshop.workers / min(len(problems), 12)
+    labelled = workshop.run("labelling", key, labeller(patience), problems, deadline)
+    examples = [arrays for _, arrays in sorted(labelled, key=lambda pair: pair[0]) if arrays]
+    if not examples:
+        raise NothingToLearnError("no model gave a solution within the budget")
+    return examples
+
+
+def careful_solution(record: Record, terms: Terms, start: LPStart | None) -> list[Vertex]:
+    """Leave the best point in the record. Return the LP's solutions before and after cuts."""
+    lp, root = solve_root(record, start)
+    if root is None:
+        return []
+    solver = Solver(get_backend(terms.solver), record, 1, terms.seed, {}, {})
+    climb, vertices = Climb(_CAREFUL, NearestInteger(), solver, lp, root), [root]
+    for _ in range(_CUT_ROUNDS):
+        climb.cut(1)
+        vertices += [] if climb.vertex is vertices[-1] else [climb.vertex]
+    remaining = climb.run()
+    if not record.is_over():
+        solver.prove(remaining)
+    return vertices
+
+
 @dataclass(frozen=True)
 class _Labeller:
     """Describes the LP solution before and after cuts, and marks what the best point changes."""
 
-    patience: float  # seconds for one model, so that a hard one cannot take the whole budget
+    patience: float
     start: LPStart | None  # it decides which of the tied LP solutions the network will meet
 
     def __call__(self, problem: Problem, terms: Terms, deadline: float) -> Arrays | None:
         record = terms.record(problem, min(self.patience, terms.seconds(deadline)))
-        lp, root = solve_root(record, self.start)
-        if root is None:
-            return None if record.must_stop() else {}
-        solver = Solver(get_backend(terms.solver), record, 1, terms.seed, {}, {})
-        climb, vertices = Climb(_CAREFUL, NearestInteger(), solver, lp, root), [root]
-        for _ in range(_CUT_ROUNDS):
-            climb.cut(1)
-            vertices += [] if climb.vertex is vertices[-1] else [climb.vertex]
-        remaining = climb.run()
-        if not record.is_over():
-            solver.prove(remaining)
+        vertices = careful_solution(record, terms, self.start)
         if record.point is None:
             return None if record.must_stop() else {}
 
-        integers = np.flatnonzero(root.problem.integer & (root.problem.lower < root.problem.upper))
+        standard = record.problem
+        integers = np.flatnonzero(standard.integer & (standard.lower < standard.upper))
         if not integers.size:
             return {}
         rng, features, labels = (

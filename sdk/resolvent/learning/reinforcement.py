@@ -11,7 +11,7 @@ from statistics import fmean, geometric_mean
 from typing import Any, Protocol
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from resolvent.arrays import Floats
 from resolvent.branching.agents import QAgent
@@ -23,7 +23,7 @@ from resolvent.learning.descent import Learner, seeded
 from resolvent.learning.experience import Game
 from resolvent.learning.replay import Replay
 from resolvent.learning.samples import check_can_branch
-from resolvent.learning.workshop import NothingToLearnError, Workshop
+from resolvent.learning.workshop import MethodOptions, NothingToLearnError, Workshop
 from resolvent.networks.graph import Tensor
 from resolvent.policy.policy import Policy
 
@@ -37,9 +37,7 @@ _REUSE = 12  # how often the learner may see an example, on average
 _TRIES_WITHOUT_BRANCHING = 16
 
 
-class AgentOptions(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
+class AgentOptions(MethodOptions):
     width: int = Field(default=32, ge=4, le=512)
     batch: int = Field(default=32, ge=1, le=4096)
     rate: float = Field(default=2e-3, gt=0)

@@ -21,7 +21,7 @@ from resolvent.policy.history import CurvePoint, History, Trial
 from resolvent.policy.policy import Policy, PolicyLike, as_policy
 from resolvent.pool import Pool
 from resolvent.problem import Problem
-from resolvent.storage import PathLike
+from resolvent.storage import PathLike, check_output
 
 _HELD_OUT = 0.2  # of the models, for validation; and as many again for tuning
 _LOADING_SHARE = 0.5
@@ -44,6 +44,7 @@ def train(
     cluster: str | None = None,
     device: str = "cpu",
     checkpoints: PathLike | None = None,
+    out: PathLike | None = None,
     progress: bool = True,
     on_progress: Callable[[Trial | CurvePoint], object] | None = None,
 ) -> Policy:
@@ -61,6 +62,7 @@ def train(
         device: Where torch trains a graph network, such as "cuda".
         checkpoints: Where finished solves and weights wait, so that the same call resumes after
             an interruption; by default the user's cache folder. They are deleted on success.
+        out: Where to save the policy. The checkpoints stay until it is written.
         on_progress: Called with each verdict on a part, and each point of a learning curve.
     """
     began = time.time()
@@ -69,6 +71,8 @@ def train(
     if not 0 < budget < math.inf:
         raise InputError(f"budget must be a positive number of seconds, not {budget!r}")
     check_limits(gap, time_limit, 1, seed)
+    if out:
+        check_output(out)
     base = as_policy(start_from)
     terms = Terms(get_backend(solver or base.solver or "scip").name, gap, time_limit, seed)
     settings = base.settings if base.solver == terms.solver else {}
@@ -104,7 +108,6 @@ def train(
         store = Store(checkpoints, digest(terms, problems[0].fingerprint))
         workshop = Workshop(*_split(problems), terms, pool, store, bars, device, report, chosen)
         policy = _assemble(workshop, base, method, began + 0.97 * budget)
-    store.remove()
     history = History(
         method=method,
         models=len(problems),
@@ -114,7 +117,11 @@ def train(
         trials=tuple(event for event in events if isinstance(event, Trial)),
         curve=tuple(event for event in events if isinstance(event, CurvePoint)),
     )
-    return replace(policy, history=history)
+    policy = replace(policy, history=history)
+    if out:
+        policy.save(out)
+    store.remove()
+    return policy
 
 
 def _description(problems: list[Problem]) -> str:

@@ -69,7 +69,7 @@ _Known = dict[tuple[int | None, int], _Node]  # by trajectory and place in its g
 def unrolled_loss(
     network: PlanNetwork, examples: Sequence[Trajectory], rng: np.random.Generator
 ) -> Tensor:
-    device = next(network.parameters()).device
+    device = network.device
     inputs = inputs_of([example.step.scene for example in examples], device)
     latents = network.represent(inputs)
     roots = [_Node(e.step.scene, e.step, e.sizes[e.places[0]]) for e in examples]

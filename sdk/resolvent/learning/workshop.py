@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from pydantic import BaseModel, ConfigDict
 from rich.progress import Progress
 
 from resolvent.learning.store import Arrays, Store, digest
@@ -19,6 +20,10 @@ from resolvent.search.record import Record
 
 class NothingToLearnError(Exception):
     """A method has nothing to add for these models. The message says why."""
+
+
+class MethodOptions(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from resolvent.networks import histogram
 from resolvent.networks.batch import Batch
-from resolvent.networks.graph import HalfConvolution, Network, Tensor, nn, perceptron, torch
+from resolvent.networks.deep import Round
+from resolvent.networks.graph import Network, Tensor, nn, perceptron, torch
 
 _PROJECTION = 16
 _SPREAD = 1.2  # of a size, in bins, until the network knows better
@@ -35,26 +36,13 @@ class Child(NamedTuple):
         return self.latent._replace(room=self.latent.room * (1 - share[:, None]))
 
 
-class _Round(nn.Module):
-    """Columns speak to rows, and rows answer."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.to_rows, self.to_columns = (HalfConvolution(width, nn.Identity()) for _ in range(2))
-
-    def forward(self, columns: Tensor, rows: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
-        to_rows, to_columns = batch.edges
-        rows = rows + self.to_rows(columns, rows, to_rows, to_columns)
-        return columns + self.to_columns(rows, columns, to_columns, to_rows), rows
-
-
 class _Agent(Network):
     """A representation of the node, a score for each column, and the size of the subtree."""
 
     def __init__(self, columns: int, rows: int, extras: int, width: int) -> None:
         super().__init__()
         self.embed_columns, self.embed_rows = nn.Linear(columns, width), nn.Linear(rows, width)
-        self.embed_extras, self.round = perceptron(extras, width), _Round(width)
+        self.embed_extras, self.round = perceptron(extras, width), Round(width)
         self.score_head = _head(width, width, 1)
         self.size_head = _head(width + 3, 2 * width, 1 + histogram.BINS)
 
@@ -88,7 +76,7 @@ class _Transition(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.embed_action, self.round = _head(width, width, width), _Round(width)
+        self.embed_action, self.round = _head(width, width, width), Round(width)
         self.output = nn.Linear(width, width)
         self.head = _head(3 * width + 2, 2 * width, 2)
 

@@ -112,6 +112,10 @@ class HalfConvolution(MessagePassing):
 class Network(nn.Module):
     """Its weights travel and are stored as one plain array."""
 
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
     def weights(self) -> Floats:
         return nn.utils.parameters_to_vector(self.parameters()).detach().cpu().numpy()
 

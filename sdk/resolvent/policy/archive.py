@@ -19,15 +19,16 @@ from resolvent.errors import InputError, explain
 from resolvent.policy.history import History
 from resolvent.storage import MEGABYTE, PathLike, check_format, read_bytes, replacing
 
-FORMAT, VERSION = "resolvent-policy", 2
+FORMAT, VERSION = "resolvent-policy", 3
 LIMIT_MB = 256
 _STORED_AS_JSON = ("solver", "ladder", "branching", "settings", "history")
 
-# The parts that can be stored, by role and kind. Each is a dataclass whose fields are arrays.
+# The parts that can be stored, by role and kind. Each is a dataclass of arrays and plain values.
 PARTS = {
     "conditioner": {
         "nearest": "resolvent.conditioning.conditioner:NearestInteger",
         "network": "resolvent.conditioning.learned:LearnedConditioner",
+        "l2c": "resolvent.conditioning.l2c:L2C",
     },
     "lp_start": {
         "bases": "resolvent.relaxation.bases:StoredBases",
@@ -42,6 +43,12 @@ PARTS = {
         "imitation": "resolvent.branching.imitator:Imitator",
         "dqn": "resolvent.branching.agents:QAgent",
         "planbb": "resolvent.branching.agents:PlanningAgent",
+        "generative": "resolvent.branching.imitator:Generator",
+        "gmi-strong": "resolvent.branching.splits:GmiStrong",
+    },
+    "bounder": {
+        "cold": "resolvent.bounding.bounder:ColdStart",
+        "multipliers": "resolvent.bounding.learned:LearnedMultipliers",
     },
 }
 
@@ -104,4 +111,5 @@ def _kind(role: str, part: object) -> str:
 def _read_part(archive: zipfile.ZipFile, role: str, kind: str) -> object:
     cls = resolve_name(PARTS[role][kind])
     members = {f.name: archive.read(f"{role}/{f.name}.npy") for f in dataclasses.fields(cls)}
-    return cls(**{name: np.load(io.BytesIO(content)) for name, content in members.items()})
+    arrays = {name: np.load(io.BytesIO(content)) for name, content in members.items()}
+    return cls(**{name: array if array.ndim else array.item() for name, array in arrays.items()})

@@ -11,9 +11,11 @@ import numpy as np
 from pydantic import ValidationError
 
 from resolvent.backends.protocol import Setting
+from resolvent.bounding.bounder import Bounder
 from resolvent.branching import rules
 from resolvent.branching.effort import Branching
 from resolvent.branching.rules import Brancher
+from resolvent.branching.splits import GmiStrong
 from resolvent.conditioning.conditioner import Conditioner, NearestInteger
 from resolvent.conditioning.ladder import Ladder
 from resolvent.errors import InputError, explain
@@ -35,6 +37,7 @@ class Policy:
     lp_start: LPStart | None = None
     brancher: Brancher | None = None
     branching: Branching = field(default_factory=Branching)
+    bounder: Bounder | None = None
     settings: Mapping[str, Setting] = field(default_factory=dict)
     history: History | None = None
 
@@ -50,6 +53,8 @@ class Policy:
         )
         for role in archive.PARTS:
             part = getattr(self, role)
+            if part is None and role == "bounder":  # stored checkpoints are named without it
+                continue
             digest.update(type(part).__name__.encode())
             for value in getattr(part, "__dict__", {}).values():
                 is_array = isinstance(value, np.ndarray)
@@ -86,6 +91,7 @@ BUILT_IN = {
         Policy(name="random", brancher=rules.Random()),
         Policy(name="pseudocost", brancher=rules.Pseudocost()),
         Policy(name="strong", brancher=rules.Strong()),
+        Policy(name="gmi-strong", brancher=GmiStrong()),
     )
 }
 PolicyLike = Policy | PathLike | None

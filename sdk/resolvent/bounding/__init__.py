@@ -1,0 +1,1 @@
+"""Lagrangian bounds, and the variables that they fix."""

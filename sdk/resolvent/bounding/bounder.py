@@ -1,0 +1,85 @@
+"""The stage that bounds a problem by Lagrangian relaxation, and fixes variables by cost."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from resolvent import verdict
+from resolvent.arrays import Floats
+from resolvent.bounding.knapsacks import Knapsacks
+from resolvent.bounding.lagrangian import COLD_STEP, Lagrangian, ascend
+from resolvent.bounding.one_tree import OneTree
+from resolvent.problem import Problem
+from resolvent.search.solver import Solver
+
+RELAXATIONS: tuple[type[Lagrangian], ...] = (Knapsacks, OneTree)
+_GUESSING_EFFORT = 20
+_LARGEST_MULTIPLIER = 1e4  # beyond this, rounding could bend the bound
+
+
+class Bounder(Protocol):
+    @property
+    def steps(self) -> int: ...
+
+    def start(self, relaxation: Lagrangian) -> tuple[Floats, float] | None:
+        """The multipliers to ascend from, and the first step's factor. None declines."""
+
+
+@dataclass(frozen=True)
+class ColdStart:
+    """No learning: from zero."""
+
+    steps: int = 200
+
+    def start(self, relaxation: Lagrangian) -> tuple[Floats, float]:
+        return np.zeros(relaxation.size), COLD_STEP
+
+
+def recognise(problem: Problem) -> Lagrangian | None:
+    return next(filter(None, (kind.recognise(problem) for kind in RELAXATIONS)), None)
+
+
+def tighten(bounder: Bounder, solver: Solver, problem: Problem) -> Problem:
+    """The problem without the values that no optimum has. It may carry cuts, which stay."""
+    record = solver.record
+    try:
+        relaxation = recognise(record.problem)
+        advice = relaxation and bounder.start(relaxation)
+        if not relaxation or not advice:
+            record.unused.append("bounder")
+            return problem
+        for bound, multipliers in ascend(relaxation, advice[0], bounder.steps, advice[1]):
+            if not abs(multipliers).max() < _LARGEST_MULTIPLIER:
+                raise ValueError("the multipliers are out of range")
+            record.prove(float(rounded_up(problem, bound)))
+            if record.is_over():
+                return problem
+    except Exception as error:
+        record.drop("bounder", error)
+        return problem
+
+    lower, upper, columns = problem.lower.copy(), problem.upper.copy(), relaxation.columns
+    _, guess = relaxation.guess(multipliers, _GUESSING_EFFORT)
+    lower[columns] = upper[columns] = guess.clip(lower[columns], upper[columns])
+    solver.explore(problem, lower, upper, nodes=1)  # which finds the other variables
+
+    forced = rounded_up(problem, relaxation.forced(multipliers))
+    record.prove(float(forced.min(axis=0).max()))  # each variable takes one of its two values
+    return filtered(problem, relaxation, forced, record.objective)
+
+
+def filtered(problem: Problem, relaxation: Lagrangian, forced: Floats, incumbent: float) -> Problem:
+    """Only what is strictly worse than the incumbent goes, so every optimum stays."""
+    lower, upper = problem.lower.copy(), problem.upper.copy()
+    not_zero, not_one = forced > incumbent + 10 * verdict.TOLERANCE * max(1.0, abs(incumbent))
+    lower[relaxation.columns[not_zero]], upper[relaxation.columns[not_one]] = 1, 0
+    return replace(problem, lower=lower, upper=upper)
+
+
+def rounded_up(problem: Problem, bound: Floats | float) -> Floats:
+    """With whole costs, no objective lies between two whole numbers."""
+    part = np.asarray(bound) - problem.offset
+    if (problem.cost % 1 == 0).all():
+        part = np.ceil(part - verdict.TOLERANCE * (1 + abs(problem.cost).max()))
+    return np.maximum(bound, part + problem.offset)

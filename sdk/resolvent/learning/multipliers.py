@@ -1,0 +1,102 @@
+"""`multipliers`: a network learns Lagrangian multipliers from the bound's own subgradient.
+
+It needs no labels and no solver (Cappart, CP 2024; Parjadis et al. 2024).
+"""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from resolvent.arrays import Floats
+from resolvent.bounding.bounder import recognise
+from resolvent.bounding.lagrangian import Lagrangian, MultiplierGraph, ascend
+from resolvent.bounding.learned import CORRECTION, LearnedMultipliers
+from resolvent.learning.descent import Learner, descend, seeded
+from resolvent.learning.workshop import MethodOptions, NothingToLearnError, Workshop
+from resolvent.modeling.standard import standard_form
+from resolvent.networks.batch import Batch
+from resolvent.networks.deep import DeepNetwork
+from resolvent.networks.graph import Tensor
+from resolvent.policy.policy import Policy
+from resolvent.problem import Problem
+
+_WIDTH, _ROUNDS = 32, 4
+_BATCH, _RATE = 8, 3e-3
+_MOST_EPOCHS = 60
+_MOST_HELD_OUT = 30
+_FIT_SHARE = 0.85
+_FIRST_STEPS = (0.5, 1.0, 0.25, 2.0, 0.1)
+
+
+class Options(MethodOptions):
+    steps: int = Field(default=40, ge=0, le=10_000)
+
+
+class _Case(NamedTuple):
+    relaxation: Lagrangian
+    graph: MultiplierGraph
+    start: Floats
+    bound: float  # at that start
+    scale: float  # of its changes
+
+
+def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
+    until = time.time() + _FIT_SHARE * (deadline - time.time())
+    cases, held = _cases(workshop.fit), _cases(workshop.tune[:_MOST_HELD_OUT])
+    if len({case.relaxation.name for case in cases + held}) != 1 or not (cases and held):
+        raise NothingToLearnError("these models are neither multidimensional knapsacks nor tours")
+    graph, rng = cases[0].graph, np.random.default_rng(workshop.terms.seed)
+    sizes = np.array([graph.columns.shape[1], graph.rows.shape[1], 1, _WIDTH, _ROUNDS])
+    with seeded(workshop.terms.seed):
+        network, steps = DeepNetwork(*sizes.tolist()), _MOST_EPOCHS * len(cases) // _BATCH + 1
+        weights = descend(
+            Learner(network, workshop, "multipliers", None, until, rate=_RATE, most_steps=steps),
+            lambda: _loss(network, [cases[k] for k in rng.integers(len(cases), size=_BATCH)]),
+            "bound lost against the plain start",
+            lambda: float(_loss(network, held)),
+        )
+    name, steps = cases[0].relaxation.name, workshop.options.steps
+    bounder = LearnedMultipliers(sizes, weights, name, steps, _FIRST_STEPS[0])
+    return replace(base, bounder=_with_best_step(bounder, held, deadline))
+
+
+def _cases(problems: Sequence[Problem]) -> list[_Case]:
+    cases = []
+    for relaxation in filter(None, map(recognise, map(standard_form, problems))):
+        bound, subgradient = relaxation.evaluate(start := relaxation.plain_start())
+        if subgradient.any():
+            scale = float(abs(subgradient).max())
+            cases.append(_Case(relaxation, relaxation.graph(), start, bound, scale))
+    return cases
+
+
+def _loss(network: DeepNetwork, cases: Sequence[_Case]) -> Tensor:
+    """Its value is the bound's, and its gradient reaches the network through the subgradient."""
+    batch = Batch.of([case.graph for case in cases], network.device)
+    changes = CORRECTION * network(batch)[:, 0]
+    gain, slopes = 0.0, []
+    for case, change in zip(
+        cases, np.split(changes.numpy(force=True), batch.starts[1:-1]), strict=True
+    ):
+        bound, subgradient = case.relaxation.evaluate(case.start + change)
+        gain += (bound - case.bound) / case.scale
+        slopes.append(subgradient / case.scale)
+    return -(gain + batch.put(np.concatenate(slopes)) @ (changes - changes.detach())) / len(cases)
+
+
+def _with_best_step(
+    bounder: LearnedMultipliers, cases: Sequence[_Case], deadline: float
+) -> LearnedMultipliers:
+    """A good start is thrown away by the long first steps that a cold one needs."""
+    totals = np.zeros(len(_FIRST_STEPS))
+    for case in cases:
+        if time.time() < deadline and (advice := bounder.start(case.relaxation)):
+            runs = (
+                ascend(case.relaxation, advice[0], bounder.steps, step) for step in _FIRST_STEPS
+            )
+            totals += [max(bound for bound, _ in run) / case.scale for run in runs]
+    return replace(bounder, first_step=_FIRST_STEPS[totals.argmax()])
