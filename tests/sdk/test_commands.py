@@ -57,6 +57,8 @@ def test_an_unknown_family_lists_the_known_ones(cli, tmp_path):
     assert code == 2 and "hydro" in err
 
 
-def test_help_loads_no_numerical_library():
-    script = "import sys, resolvent.cli as c; c.build_app(); print('numpy' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+def test_help_loads_no_slow_library():
+    script = (
+        "import sys, resolvent.cli as c; c.build_app(); print({'numpy', 'rich'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -8,7 +8,6 @@ import typer
 from typer import Argument, Option
 
 import resolvent as rv
-from resolvent import console
 from resolvent.options import (
     AsJson,
     Budget,
@@ -154,6 +153,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Time policies beside the solver's defaults."""
+    from resolvent import console
     from resolvent.modeling.sources import files_read, model_files
 
     policies = policy or ([] if lp_method else ["no-learning"])

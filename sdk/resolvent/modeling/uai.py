@@ -62,6 +62,7 @@ class _Numbers:
         self.path, self.text, self.taken = path, text, 0
         words = text.split()
         self.values = np.fromiter(map(_number, words), float, len(words))
+        self._first_bad = int(np.r_[(self.values >= 0) & (self.values < np.inf), False].argmin())
 
     @property
     def left(self) -> int:
@@ -70,26 +71,22 @@ class _Numbers:
     def take(self, count: int, what: str) -> Floats:
         if count > self.left:
             raise InputError(f"{self.path} is cut short: it ends before the end of {what}")
-        values = self.values[self.taken : self.taken + count]
         self.taken += count
-        self._require((values >= 0) & (values < np.inf), f"a number, zero or more, for {what}")
-        return values
+        if self.taken > self._first_bad:
+            raise self._fault(self._first_bad, f"a number, zero or more, for {what}")
+        return self.values[self.taken - count : self.taken]
 
     def whole(self, count: int, what: str, low: int = 0, high: int = LIMIT_TERMS) -> list[int]:
-        values = self.take(count, what)
-        fits = (values == values.round()) & (low <= values) & (values <= high)
-        self._require(
-            fits, f"{low if low == high else f'a whole number from {low} to {high}'} for {what}"
-        )
-        return values.astype(int).tolist()
+        values = self.take(count, what).tolist()
+        for index, value in enumerate(values, self.taken - count):
+            if not (low <= value <= high and value.is_integer()):
+                expected = low if low == high else f"a whole number from {low} to {high}"
+                raise self._fault(index, f"{expected} for {what}")
+        return list(map(int, values))
 
     def end(self) -> None:
         if self.left:
             raise self._fault(self.taken, "the end of the file")
-
-    def _require(self, fits: np.ndarray, expected: str) -> None:
-        if not fits.all():
-            raise self._fault(self.taken - len(fits) + int(fits.argmin()), expected)
 
     def _fault(self, index: int, expected: str) -> InputError:
         rest = self.text.split(maxsplit=index)[-1]

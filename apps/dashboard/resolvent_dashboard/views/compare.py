@@ -18,12 +18,8 @@ _OPENING = Comparison(instances=Instances(days=3))  # short, since other runs wa
 
 def show(runner: Runner) -> None:
     runner.submit_once(PAGE, str(_OPENING.instances), _OPENING)
-    with st.sidebar:
-        _form(runner)
-    if job := history.choose(runner, runner.jobs(PAGE)):
-        history.follow(runner, job, _results)
-    else:
-        markup.note("Start a comparison on the left, or open a stored report.")
+    hint = "Start a comparison on the left, or open a stored report."
+    history.show_page(runner, PAGE, _form, _results, hint)
 
 
 @st.fragment

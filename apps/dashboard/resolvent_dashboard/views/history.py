@@ -20,6 +20,22 @@ def submit(runner: Runner, page: str, title: str, task: Task | None, files: File
     st.rerun()
 
 
+def show_page(
+    runner: Runner,
+    page: str,
+    form: Callable[[Runner], None],
+    results: Callable[[Job], None],
+    if_empty: str,
+) -> None:
+    """The form in the sidebar, and beside it the chosen job."""
+    with st.sidebar:
+        form(runner)
+    if job := choose(runner, runner.jobs(page)):
+        follow(runner, job, results)
+    else:
+        markup.note(if_empty)
+
+
 def label(job: Job) -> str:
     return f"{datetime.fromtimestamp(job.created):%d %b %H:%M:%S} · {job.title}"
 

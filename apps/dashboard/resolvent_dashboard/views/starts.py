@@ -29,12 +29,8 @@ _METHODS = {"simplex": "Simplex", "ipm": "Interior point", "admm": "ADMM", "pdlp
 
 def show(runner: Runner) -> None:
     runner.submit_once(PAGE, _title(_USUAL), _USUAL)
-    with st.sidebar:
-        _form(runner)
-    if job := history.choose(runner, runner.jobs(PAGE)):
-        history.follow(runner, job, _results)
-    else:
-        markup.note("Start a run on the left, or open a stored report.")
+    hint = "Start a run on the left, or open a stored report."
+    history.show_page(runner, PAGE, _form, _results, hint)
 
 
 @st.fragment

@@ -8,7 +8,6 @@ import typer
 from typer import Option
 
 import resolvent_hydro as hydro
-from resolvent import console
 from resolvent.errors import InputError
 from resolvent.options import AsJson, Gap, Solver, Strict, Threads, TimeLimit, resumable
 from resolvent.storage import check_output
@@ -155,6 +154,7 @@ def _report(
     as_json: bool,
     strict: bool,
 ) -> None:
+    from resolvent import console
     from resolvent_hydro import summary
 
     figures = summary.summarise(plan)

@@ -38,7 +38,8 @@ def read_grid(path: PathLike, sheet: str | None = None) -> Grid:
         return _read_sheet(read_bytes(path, LIMIT_MB), sheet)
     text = re.sub(r"\r\n?", "\n", normalize("NFC", read_text(path, LIMIT_MB)))
     _check_size(text.count("\n"), 2)  # before each line becomes an object
-    comments, text = " ".join(_COMMENT.findall(text)), _COMMENT.sub("", text)
+    comments = " ".join(_COMMENT.findall(text)) if "#" in text else ""
+    text = _COMMENT.sub("", text) if comments else text
     lines = _QUOTED.sub(lambda m: re.sub(r"[,;|\t]", " ", m[0]), text).split("\n")
     separator = _separator(lines[:SAMPLE_ROWS])
     width = 1 + max(line.count(separator) for line in lines)

@@ -18,7 +18,7 @@ _END = re.compile(r"(?<![a-z])(?:end|ende|ending|bis|to|fin|until)(?![a-z])")
 _START = re.compile(r"start|begin|anfang|from|von|d[eé]but")
 _UTC = re.compile(r"(?:utc|gmt|\(tu\))(?![a-z]) ?([+-]\d\d?(?::?\d\d)?)?")
 _ZONE = re.compile(r"[A-Z]{1,5}|[+-]\d\d:?\d\d")
-_DAYS_END = re.compile(r"^\S+[ T]24:00", re.MULTILINE)
+_DAYS_END = re.compile(r"\S+[ T]24:00")
 _HOUR = re.compile(r"(?:hour|heure|stunde|ora|hora)\b")
 _REGIONS = {"cet|mez": "Europe/Paris", "eet": "Europe/Athens", "wet": "Europe/Lisbon"}
 
@@ -51,7 +51,8 @@ def find_frame(grid: Grid, options: FileOptions, has_zone: bool) -> Frame:
         times, texts, body = times[::-1], texts[::-1], body[::-1]
 
     marks = options.get("marks")
-    if marks is None and (_is_end(header) or _DAYS_END.search("\n".join(texts.tolist()))):
+    ends_a_day = any(_DAYS_END.match(text) for text in texts.tolist() if "24:00" in text)
+    if marks is None and (_is_end(header) or ends_a_day):
         raise InputError("the times seem to mark the ends of intervals; say which with `marks`")
     if marks == "end":
         times = as_starts(times)
