@@ -103,6 +103,10 @@ class _LegacyResolvent(LegacySolverWrapper, Resolvent):
         finally:
             object.__setattr__(self, "config", lasting)
 
+    def set_options(self, options: Any) -> None:
+        if options != f"solver={self.config.solver}":  # the factory repeats that keyword, as text
+            super().set_options(options)
+
     def warm_start_capable(self) -> bool:
         return True
 

@@ -23,6 +23,12 @@ def test_the_usual_factory_solves_with_a_policy_file(model, solver, tmp_path):
     assert (model.x.value, results.problem.upper_bound, plugin.result.solver) == (3, 4, solver)
 
 
+def test_the_usual_factory_takes_a_solver(model, solver):
+    plugin = pyo.SolverFactory("resolvent", solver=solver)
+    plugin.solve(model)
+    assert (model.x.value, plugin.result.solver) == (3, solver)
+
+
 def test_the_new_factory_takes_its_own_keywords(model):
     results = SolverFactory("resolvent").solve(
         model, policy="no-learning", rel_gap=0, load_solutions=False

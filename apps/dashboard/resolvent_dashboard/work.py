@@ -90,7 +90,7 @@ def _train(job: Job, task: Training) -> None:
         job.write(EVENTS, events)
         job.write(PROGRESS, {"text": str(event)})
 
-    policy = rv.train(
+    rv.train(
         _models(job, task.instances, task.relax),
         task.method,
         task.budget,
@@ -99,8 +99,8 @@ def _train(job: Job, task: Training) -> None:
         gap=task.gap,
         progress=False,
         on_progress=keep,
+        out=job.folder / POLICY,
     )
-    policy.save(job.folder / POLICY)
 
 
 def _schedule(job: Job, task: Scheduling, stop: threading.Event) -> None:

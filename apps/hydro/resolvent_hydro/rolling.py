@@ -60,11 +60,10 @@ def roll(
     run = make_case(valley, prices, inflows, start, days, end, state, **conditions)
     run.ends_at(run.end)  # a curve that runs out is reported before any work
     new_effort = partial(Effort, solver, as_policy(policy), gap, time_limit, threads)
-    store, pieces, today = Checkpoints(checkpoints, new_effort()), [], run.state
+    windows, pieces, today = _windows(run, window_days, keep_days), [], run.state
+    store = Checkpoints(checkpoints, new_effort(), run.window(0, windows[0][2], today))
     with progress_bars(progress) as bars:
-        for first, kept, stop in bars.track(
-            _windows(run, window_days, keep_days), description="windows"
-        ):
+        for first, kept, stop in bars.track(windows, description="windows"):
             case = _with_open_ends(run.window(first, stop, today), run)
             if (piece := store.load(case, kept - first)) is None:
                 plan = checked(solve_case(case, new_effort()))

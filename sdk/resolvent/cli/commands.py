@@ -131,8 +131,8 @@ def train(
         cluster=cluster,
         device=device,
         options=dict(map(_parse_option, option or [])),
+        out=out,
     )
-    policy.save(out)
     print(f"{out}: {policy.history}")
 
 

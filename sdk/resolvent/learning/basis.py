@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from resolvent.checkpoints import Arrays
 from resolvent.learning.starts import with_start
 from resolvent.learning.statuses import Solved, fit_statuses
-from resolvent.learning.store import Arrays
 from resolvent.learning.workshop import NothingToLearnError, Terms, Workshop
 from resolvent.modeling.standard import standard_form
 from resolvent.policy.policy import Policy

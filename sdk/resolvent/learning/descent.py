@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from resolvent.arrays import Floats
-from resolvent.learning.store import digest
+from resolvent.checkpoints import digest
 from resolvent.learning.workshop import Workshop
 from resolvent.networks.graph import Network, one_thread, torch
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from resolvent.arrays import Bools, Floats
 from resolvent.backends import get_backend
+from resolvent.checkpoints import Arrays
 from resolvent.conditioning.query import Query
 from resolvent.learning.primal import careful_solution
-from resolvent.learning.store import Arrays
 from resolvent.learning.workshop import Terms
 from resolvent.problem import Problem
 from resolvent.search.solver import Solver

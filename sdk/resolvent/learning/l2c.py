@@ -12,13 +12,13 @@ from scipy.special import softmax
 
 from resolvent.arrays import Bools, Floats, Ints
 from resolvent.branching.graph import ROW_FEATURES
+from resolvent.checkpoints import Arrays
 from resolvent.conditioning.l2c import L2C
 from resolvent.conditioning.ladder import Ladder
 from resolvent.conditioning.query import QUERY_FEATURES, Query
 from resolvent.learning.descent import Learner, descend, hold_out, seeded
 from resolvent.learning.efforts import Labeller
 from resolvent.learning.primal import label_all
-from resolvent.learning.store import Arrays
 from resolvent.learning.tuning import Choices, tune
 from resolvent.learning.workshop import MethodOptions, NothingToLearnError, Workshop
 from resolvent.networks.batch import Batch

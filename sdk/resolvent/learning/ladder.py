@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from resolvent.backends import get_backend
+from resolvent.checkpoints import Arrays
 from resolvent.conditioning.climb import Climb
 from resolvent.conditioning.conditioner import NearestInteger
 from resolvent.conditioning.ladder import Ladder
-from resolvent.learning.store import Arrays
 from resolvent.learning.workshop import NothingToLearnError, Terms, Workshop
 from resolvent.policy.policy import Policy
 from resolvent.problem import Problem

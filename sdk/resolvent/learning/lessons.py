@@ -11,9 +11,9 @@ from scipy.special import softmax
 from resolvent.arrays import Floats, Ints
 from resolvent.branching.features import CANDIDATE_FEATURES
 from resolvent.branching.graph import COLUMN_FEATURES, ROW_FEATURES
+from resolvent.checkpoints import Arrays
 from resolvent.learning.descent import hold_out
 from resolvent.learning.samples import collect
-from resolvent.learning.store import Arrays
 from resolvent.learning.workshop import Workshop
 from resolvent.networks.batch import Batch
 from resolvent.networks.graph import GraphNetwork, Tensor, torch

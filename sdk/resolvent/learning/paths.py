@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from resolvent.arrays import Floats
-from resolvent.learning.store import Arrays
+from resolvent.checkpoints import Arrays
 from resolvent.learning.workshop import Terms
 from resolvent.problem import Problem
 from resolvent.relaxation import runs

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from resolvent.backends import get_backend
+from resolvent.checkpoints import Arrays
 from resolvent.conditioning.climb import Climb
 from resolvent.conditioning.conditioner import NearestInteger
 from resolvent.conditioning.features import describe
@@ -16,7 +17,6 @@ from resolvent.conditioning.graph import WHOLE
 from resolvent.conditioning.ladder import Ladder
 from resolvent.conditioning.learned import LearnedConditioner
 from resolvent.learning.dense import fit_classifier
-from resolvent.learning.store import Arrays
 from resolvent.learning.tuning import tune
 from resolvent.learning.workshop import NothingToLearnError, Task, Terms, Workshop
 from resolvent.policy.policy import Policy

@@ -10,7 +10,7 @@ from resolvent.backends import get_backend
 from resolvent.branching.effort import Branching
 from resolvent.branching.node import Node, product_score
 from resolvent.branching.rules import Brancher, Pseudocost
-from resolvent.learning.store import Arrays
+from resolvent.checkpoints import Arrays
 from resolvent.learning.workshop import NothingToLearnError, Terms, Workshop
 from resolvent.pipeline import solve
 from resolvent.policy.policy import Policy

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from resolvent.arrays import Floats
-from resolvent.learning.store import Arrays
+from resolvent.checkpoints import Arrays
 from resolvent.learning.workshop import Terms, Workshop
 from resolvent.pipeline import solve
 from resolvent.policy.policy import Policy

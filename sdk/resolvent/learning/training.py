@@ -8,11 +8,11 @@ from typing import Any
 
 from resolvent.arrays import Floats
 from resolvent.backends import get_backend
+from resolvent.checkpoints import Store, digest
 from resolvent.console import progress_bars
 from resolvent.errors import InputError
 from resolvent.learning.ladder import check_within_reach
 from resolvent.learning.methods import METHODS, Method
-from resolvent.learning.store import Store, digest
 from resolvent.learning.timing import gain_and_error, race
 from resolvent.learning.workshop import NothingToLearnError, Terms, Workshop
 from resolvent.modeling.sources import Models, each_problem
@@ -105,7 +105,7 @@ def train(
                 break
         if len(problems) < 2:
             raise InputError(f"training needs at least 2 models, and got {len(problems)}")
-        store = Store(checkpoints, digest(terms, problems[0].fingerprint))
+        store = Store(checkpoints, f"training-{digest(terms, problems[0].fingerprint)}")
         workshop = Workshop(*_split(problems), terms, pool, store, bars, device, report, chosen)
         policy = _assemble(workshop, base, method, began + 0.97 * budget)
     history = History(

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 from rich.progress import Progress
 
-from resolvent.learning.store import Arrays, Store, digest
+from resolvent.checkpoints import Arrays, Store, digest
 from resolvent.modeling.standard import standard_form
 from resolvent.policy.history import CurvePoint, Trial
 from resolvent.pool import Pool

@@ -25,12 +25,8 @@ _TODAY = {"state": "State (.toml)", "outages": "Outages", "water_values": "Water
 
 def show(runner: Runner) -> None:
     runner.submit_once(PAGE, _title(hydro.Valley.built_in(), [], _USUAL), _USUAL)
-    with st.sidebar:
-        _form(runner)
-    if job := history.choose(runner, runner.jobs(PAGE)):
-        history.follow(runner, job, lambda now: plans.show(runner, now))
-    else:
-        markup.note("Choose a valley on the left, and solve.")
+    hint = "Choose a valley on the left, and solve."
+    history.show_page(runner, PAGE, _form, lambda job: plans.show(runner, job), hint)
 
 
 @st.fragment

@@ -30,9 +30,8 @@ def train(
     check_output(out, *inputs.files)
     valley, prices, inflows = inputs.read() or (None, None, None)
     options: dict[str, Any] = {"solver": solver, "gap": gap, "budget": budget, "seed": seed}
-    options |= {"workers": workers, "cluster": cluster}
+    options |= {"workers": workers, "cluster": cluster, "out": out}
     policy = hydro.train(valley, prices, inflows, days, step=step, count=count, **options)
-    policy.save(out)
     print(f"{out}: {policy.history}")
 
 

@@ -1,18 +1,15 @@
 """The finished windows of a rolling horizon, on disk."""
 
-import hashlib
 import json
-import zipfile
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-import platformdirs
 
 import resolvent as rv
 from resolvent.arrays import Floats
-from resolvent.storage import PathLike, replacing
+from resolvent.checkpoints import Store, digest
+from resolvent.storage import PathLike
 from resolvent_hydro.case import Case
 from resolvent_hydro.plan import Plan
 from resolvent_hydro.solving.effort import Effort
@@ -47,38 +44,28 @@ class Piece:
 class Checkpoints:
     """A window is found by all that it was made from, so changed inputs are solved again."""
 
-    def __init__(self, folder: PathLike | None, effort: Effort) -> None:
-        self._folder = Path(folder or platformdirs.user_cache_path("resolvent") / "rolling")
-        self._folder.mkdir(parents=True, exist_ok=True)
+    def __init__(self, folder: PathLike | None, effort: Effort, first_window: Case) -> None:
         self._terms = effort.solver, effort.policy.fingerprint, effort.gap, effort.time_limit
-        self._used: set[Path] = set()
+        self._store = Store(folder, f"rolling-{self._key(first_window, 0)}")
 
     def load(self, case: Case, steps: int) -> Piece | None:
-        try:
-            with np.load(self._path(case, steps)) as stored:
-                quantities = dict(stored)
-            figures = json.loads(quantities.pop("result").item())
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        if (quantities := self._store.get(self._key(case, steps))) is None:
             return None
+        figures = json.loads(quantities.pop("result").item())
         status, reason = rv.Status(figures.pop("status")), rv.StopReason(figures.pop("stop_reason"))
         return Piece(quantities, rv.Result(status, reason, **figures))
 
     def save(self, case: Case, piece: Piece) -> Piece:
         figures = json.dumps({name: getattr(piece.result, name) for name in _FIGURES})
-        arrays: dict[str, Any] = piece.quantities | {"result": np.array(figures)}
-        with replacing(self._path(case, len(arrays["price"]))) as draft:
-            np.savez(draft, **arrays)
+        key = self._key(case, len(piece.quantities["price"]))
+        self._store.put(key, {**piece.quantities, "result": np.array(figures)})
         return piece
 
     def remove(self) -> None:
-        for path in self._used:
-            path.unlink(missing_ok=True)
+        self._store.remove()
 
-    def _path(self, case: Case, steps: int) -> Path:
+    def _key(self, case: Case, steps: int) -> str:
         texts = [part.model_dump_json() for part in (case.valley, case.state, *case.outages)]
-        terms = _VERSION, self._terms, steps, str(case.times[0]), str(case.step), case.ends
-        digest = hashlib.sha256(repr((texts, terms)).encode())
-        for array in (case.price, case.inflow, case.committed):
-            digest.update(b"" if array is None else array.tobytes())
-        self._used.add(path := self._folder / f"{digest.hexdigest()[:32]}.npz")
-        return path
+        arrays = [a.tobytes() for a in (case.price, case.inflow, case.committed) if a is not None]
+        span = steps, str(case.times[0]), str(case.step)
+        return digest(_VERSION, self._terms, span, case.ends, texts, arrays)

@@ -1,4 +1,4 @@
-"""Finished solves, kept on disk so that an interrupted training run resumes from them."""
+"""Finished work, kept on disk so that an interrupted run resumes from it."""
 
 import contextlib
 import hashlib
@@ -21,10 +21,10 @@ def digest(*parts: object) -> str:
 
 
 class Store:
-    """Each run has a folder of its own, named after its models and settings."""
+    """Each run has a folder of its own, in `parent` or else in the user's cache folder."""
 
     def __init__(self, parent: PathLike | None, run: str) -> None:
-        self._folder = Path(parent or platformdirs.user_cache_path("resolvent"), f"training-{run}")
+        self._folder = Path(parent or platformdirs.user_cache_path("resolvent"), run)
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def get(self, key: str) -> Arrays | None:
