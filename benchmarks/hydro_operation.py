@@ -2,7 +2,6 @@
 
     python benchmarks/hydro_operation.py weeks PRICES INFLOWS --policy FILE --starts DAY ...
     python benchmarks/hydro_operation.py year PRICES INFLOWS
-    python benchmarks/hydro_operation.py size
 
 `weeks` plans the valley with every feature, from the volume on its target curve. Contenders take
 turns on each week, on a model that is compiled once beforehand. The time for that is shown apart,
@@ -12,12 +11,11 @@ as the policy, so a speed-up that involves such a run is a lower bound.
 
 import argparse
 import tempfile
-import time
-import tracemalloc
 from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
+from stopwatch import timed
 
 import resolvent as rv
 import resolvent_hydro as hydro
@@ -25,12 +23,6 @@ from resolvent.pipeline import warm_up
 from resolvent_hydro.case import make_case
 from resolvent_hydro.model.layout import compile_case
 from resolvent_hydro.operation.ends import end_of
-
-
-def timed(call, *args, **options):
-    began = time.perf_counter()
-    answer = call(*args, **options)
-    return time.perf_counter() - began, answer
 
 
 def weeks(args):
@@ -76,43 +68,13 @@ def year(args):
     print(f"hm3 spilled: {spilled.round(1).to_dict()}")
 
 
-def chained(copies):
-    """Copies of the valley with every feature, each draining into the next."""
-    lakes, full = [], hydro.Valley.built_in("full")
-    for k in range(copies):
-        for lake in full.reservoirs:
-            links = ("name", "downstream", "spill_to", "pump_from")
-            own = {key: f"{getattr(lake, key)} {k}" for key in links if getattr(lake, key)}
-            if lake.downstream is None and k + 1 < copies:
-                own["downstream"] = f"{full.names[0]} {k + 1}"
-            lakes.append(lake.model_copy(update=own))
-    return hydro.Valley(name="chain", timezone=full.timezone, reservoirs=lakes)
-
-
-def size(args):
-    for copies in args.copies:
-        valley = chained(copies)
-        inputs = valley, *hydro.synthetic_series(valley, days=args.days)
-        took, (problem, _) = timed(lambda inputs=inputs: compile_case(make_case(*inputs)))
-        # Tracing is slow, so it gets a build of its own, of a structure that is not yet kept.
-        other = valley.changed(valley.names[0], max_spill_m3s=1.0)
-        tracemalloc.start()
-        compile_case(make_case(other, *inputs[1:]))
-        megabytes, count = tracemalloc.get_traced_memory()[1] / 2**20, len(valley.names)
-        tracemalloc.stop()
-        print(
-            f"{count} reservoirs, {problem.shape[1]} variables: {took:.2f} s and {megabytes:.0f} MB"
-            f", or {1e3 * took / count:.0f} ms and {megabytes / count:.2f} MB for each"
-        )
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     commands = parser.add_subparsers(required=True)
-    own = {run: commands.add_parser(run.__name__) for run in (weeks, year, size)}
+    own = {run: commands.add_parser(run.__name__) for run in (weeks, year)}
     for run, command in own.items():
         command.set_defaults(run=run)
-        for name in () if run is size else ("prices", "inflows"):
+        for name in ("prices", "inflows"):
             command.add_argument(name)
     own[weeks].add_argument("--policy", required=True)
     own[weeks].add_argument("--starts", nargs="+", required=True)
@@ -121,8 +83,6 @@ def main():
     own[weeks].add_argument("--time-limit", type=float, default=120)
     own[weeks].add_argument("--cap", type=float, default=10, help="0 leaves the stock solvers out")
     own[year].add_argument("--start", default="2025-01-01")
-    own[size].add_argument("--copies", type=int, nargs="+", default=[1, 5, 10])
-    own[size].add_argument("--days", type=int, default=2)
     args = parser.parse_args()
     warm_up()
     args.run(args)

@@ -43,7 +43,9 @@ def test_train_then_compare(cli, tmp_path):
     for seed in range(4):
         rv.write_problem(storage(seed), tmp_path / f"{seed}.mps")
     policy, report = tmp_path / "a.policy", tmp_path / "a.report"
-    code, out, _ = cli("train", tmp_path, "--out", policy, "--method", "basis", "--solver", "highs")
+    code, out, _ = cli(
+        "train", tmp_path, "--out", policy, "--method", "basis", "--solver", "highs", "--workers", 1
+    )
     assert code == 0 and "basis: kept" in out
     code, out, _ = cli("compare", tmp_path, "--policy", policy, "--json", "--out", report)
     summaries = json.loads(out)["summaries"]

@@ -1,17 +1,16 @@
 """How soon the dashboard shows its first page, and a report of 1,000 runs, in a real Chromium.
 
-python benchmarks/dashboard_speed.py [--repeats N]
-
+It is the `dashboard` section of speed.py.
 Every repeat has a new server, a new folder and an empty browser cache.
 """
 
-import argparse
 import itertools
 import statistics
 import sys
-import tempfile
 import time
 from pathlib import Path
+
+from stopwatch import show
 
 import resolvent as rv
 import resolvent_hydro as hydro
@@ -60,21 +59,12 @@ def measure(browser, folder, report):
         page.wait_for_function(_IS_DRAWN)
         drawn = time.perf_counter() - began
         page.close()
-    print(f"{first:.2f} s, {drawn:.2f} s", flush=True)
     return {"first page, from typing the command": first, f"{RUNS} runs, from the upload": drawn}
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--repeats", type=int, default=3)
-    repeats = parser.parse_args().repeats
-    with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
-        large_report().save(report := Path(scratch, "large.report"))
-        times = [measure(browser, Path(scratch, str(k)), report) for k in range(repeats)]
+def run(scratch, repeats):
+    with chromium() as browser:
+        large_report().save(report := scratch / "large.report")
+        times = [measure(browser, scratch / f"dashboard {k}", report) for k in range(repeats)]
     for name in times[0]:
-        seconds = [own[name] for own in times]
-        print(f"{name}: median {statistics.median(seconds):.2f} s")
-
-
-if __name__ == "__main__":
-    main()
+        show(name, statistics.median(own[name] for own in times))
