@@ -6,9 +6,8 @@ import time
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from numbers import Integral, Real
-
-import numpy as np
 
 from resolvent.arrays import Floats
 from resolvent.backends import SOLVERS, get_backend
@@ -28,10 +27,10 @@ from resolvent.relaxation.methods import LP_METHODS, solve_lp
 from resolvent.relaxation.root import relax, solve_root
 from resolvent.result import Estimate, Result, TracePoint
 from resolvent.search.record import Record
+from resolvent.search.rival import rival_of, run_rival
 from resolvent.search.solver import Solver
+from resolvent.search.start import complete_start, known_values
 from resolvent.search.supervision import supervise
-
-_START_NODES = 100
 
 
 def solve(
@@ -57,6 +56,7 @@ def solve(
         solver: "scip" or "highs". By default the one the policy was trained for, else SCIP.
         policy: A Policy, its file or a built-in name. None leaves the solver to its defaults.
         time_limit: Seconds for every stage together.
+        threads: With a policy, the second runs a stock solver, and the first proof ends both.
         start: Known values by variable name, for all variables or only some.
         options: The solver's own options, by its own names.
         lp_method: For an LP: "simplex", "ipm", "admm" or "pdlp", in place of the solver. It starts
@@ -74,7 +74,7 @@ def solve(
     problem, compiled = open_model(model)
     check_lp_method(lp_method, problem)
     standard = standard_form(problem)
-    known = _known_values(problem, standard, start) if start else None
+    known = known_values(problem, standard, start) if start else None
 
     record = Record(problem, standard, gap, math.inf if time_limit is None else time_limit, started)
     settings = advice.settings if advice.solver == backend.name else {}
@@ -87,9 +87,16 @@ def solve(
         record.unused.append("brancher")
     engine = Solver(backend, record, threads, seed, settings, options or {}, attach)
     should_stop = stop.is_set if isinstance(stop, threading.Event) else stop
-    supervise(lambda: _run(engine, advice, known, lp_method), record, on_progress, should_stop)
+    engines, works = [engine], [partial(_run, engine, advice, known, lp_method)]
+    if threads > 1 and advice.gives_advice and not standard.is_lp:
+        engines.append(rival := rival_of(engine, may_switch=not solver and not options))
+        works = [
+            partial(_run, replace(engine, threads=threads - 1), advice, known, lp_method),
+            partial(run_rival, rival, has_ladder=advice.conditioner is not None),
+        ]
+    winner = engines[supervise(works, record, on_progress, should_stop)]
 
-    result = record.result(backend.name, lp_method)
+    result = record.result(winner.backend.name, lp_method)
     if compiled is not None:
         compiled.load(result.values, result.duals)
     for warning in record.warnings:
@@ -136,7 +143,7 @@ def _run(solver: Solver, policy: Policy, known: Floats | None, lp_method: str | 
     record, problem = solver.record, solver.record.problem
     if known is not None:
         with record.stage("start"):
-            _complete_start(solver, known)
+            complete_start(solver, known)
 
     if problem.is_lp and policy.conditioner:
         record.unused.append("conditioner")
@@ -168,32 +175,6 @@ def _guided(solver: Solver, policy: Policy, root: Vertex) -> Solver:
     ):
         return replace(solver, attach=attacher(rule, policy.branching, solver.seed, solver.record))
     return solver
-
-
-def _complete_start(solver: Solver, known: Floats) -> None:
-    """Try the values as they are, then with only the integers among them held."""
-    record, problem = solver.record, solver.record.problem
-    given = ~np.isnan(known)
-    values = np.clip(np.where(problem.integer, known.round(), known), problem.lower, problem.upper)
-    for held in (given, given & problem.integer):
-        if record.point is None and held.any():
-            lower, upper = np.where(held, values, [problem.lower, problem.upper])
-            solver.explore(problem, lower, upper, _START_NODES)
-    if record.point is None:
-        record.unused.append("start")
-
-
-def _known_values(problem: Problem, standard: Problem, start: Mapping[str, float]) -> Floats:
-    """The start as a point of the standard form, NaN where it is silent."""
-    columns = {name: j for j, name in enumerate(problem.names)}
-    known = np.full(standard.shape[1], np.nan)
-    for name, value in start.items():
-        if name not in columns:
-            raise InputError(f"start names {name!r}, which is not a variable of the model")
-        if not isinstance(value, Real) or not math.isfinite(value):
-            raise InputError(f"start gives {name} the value {value!r}")
-        known[columns[name]] = value
-    return known
 
 
 def check_lp_method(lp_method: str | None, problem: Problem) -> None:

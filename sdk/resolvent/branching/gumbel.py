@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from resolvent.arrays import Floats
 
@@ -71,13 +72,13 @@ class _Tree:
         tried, trees = list(self.successors), self.successors.values()
         sizes = np.array([tree.size for tree in trees]) if sizes is None else sizes[tried]
         merits = (sizes.max() - sizes) / max(np.ptp(sizes), 1e-9)
-        completed = np.full(len(logits), _softmax(logits[tried]) @ merits)
+        completed = np.full(len(logits), softmax(logits[tried]) @ merits)
         completed[tried] = merits
         return logits + (_VISIT_SHIFT + max(tree.visits for tree in trees)) * _SCALE * completed
 
     def neglected_action(self) -> int:
         """The one whose share of the visits is furthest below the improved policy."""
-        shortfall = _softmax(self.improved_logits())
+        shortfall = softmax(self.improved_logits())
         for action, tree in self.successors.items():
             shortfall[action] -= tree.visits / self.visits
         return int(shortfall.argmax())
@@ -131,8 +132,3 @@ def _simulate(root: _Tree, actions: list[int], model: Model) -> None:
         for tree in path:
             tree.visits += 1
             tree.total += estimate
-
-
-def _softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max())
-    return odds / odds.sum()

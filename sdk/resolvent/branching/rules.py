@@ -24,6 +24,12 @@ class Attaching(Protocol):
         """Give SCIP a brancher's own plug-ins or settings, before the solve."""
 
 
+@runtime_checkable
+class Planning(Protocol):
+    def plan(self, *arguments: Any, **options: Any) -> Any:
+        """Look ahead, as often as `Branching.simulations` says."""
+
+
 @dataclass(frozen=True)
 class Random:
     def score(self, node: Node) -> Floats:

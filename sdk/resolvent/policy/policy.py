@@ -46,6 +46,10 @@ class Policy:
         check_settings(self.solver, self.settings)
 
     @property
+    def gives_advice(self) -> bool:
+        return bool(self.settings) or any(getattr(self, role) for role in archive.PARTS)
+
+    @property
     def fingerprint(self) -> str:
         """Equal for policies that give the same advice."""
         digest = hashlib.sha256(
@@ -69,7 +73,7 @@ class Policy:
             effort = Branching(**{**dict(self.branching), "simulations": simulations})
         except ValidationError as error:
             raise InputError(explain(error)) from None
-        if simulations and not hasattr(self.brancher, "plan"):
+        if simulations and not isinstance(self.brancher, rules.Planning):
             raise InputError(f"simulations need a policy trained with planbb, not {self.name}")
         return replace(self, branching=effort)
 

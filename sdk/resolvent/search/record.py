@@ -1,6 +1,7 @@
 """The best checked point, the best bound and the clock of one solve."""
 
 import math
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,6 +34,7 @@ class Record:
         self.warnings: list[str] = []
         self.trace: list[TracePoint] = []
         self.stages = {"load": self.seconds}
+        self._lock = threading.Lock()  # two solvers may report at once
 
     @property
     def objective(self) -> float:
@@ -66,18 +68,20 @@ class Record:
         if not verdict.is_feasible(self.problem, point):
             return False
         objective = self.problem.objective(point)
-        if objective < self.objective:
-            refuted = verdict.contradicts(objective, self.bound)
-            self.bound = -math.inf if refuted else min(self.bound, objective)
-            self._incumbent = (objective, point)
-            self.trace.append(self._moment())
+        with self._lock:
+            if objective < self.objective:
+                refuted = verdict.contradicts(objective, self.bound)
+                self.bound = -math.inf if refuted else min(self.bound, objective)
+                self._incumbent = (objective, point)
+                self.trace.append(self._moment())
         return True
 
     def prove(self, bound: float) -> None:
         """Take a lower bound that holds for the whole problem."""
-        if self.bound < bound < math.inf and not verdict.contradicts(self.objective, bound):
-            self.bound = min(bound, self.objective)
-            self.trace.append(self._moment())
+        with self._lock:
+            if self.bound < bound < math.inf and not verdict.contradicts(self.objective, bound):
+                self.bound = min(bound, self.objective)
+                self.trace.append(self._moment())
 
     def preview(self, bound: float) -> None:
         """Trace the bound of a solver that is still running. It proves nothing until it ends."""
@@ -101,7 +105,8 @@ class Record:
 
     def result(self, solver: str, lp_method: str | None = None) -> Result:
         """What has been established, in the terms of the user's own model."""
-        (objective, point), bound = self._incumbent, self.bound
+        with self._lock:
+            (objective, point), bound = self._incumbent, self.bound
         if self.verdict is not None:
             status, objective, point, bound = self.verdict, math.inf, None, -math.inf
         elif verdict.is_proven(objective, bound, self.gap):

@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
@@ -16,24 +16,29 @@ _GRACE_SECONDS = 0.8
 
 
 def supervise(
-    work: Callable[[], None],
+    works: Sequence[Callable[[], None]],
     record: Record,
     on_progress: Callable[[TracePoint], object] | None,
     stop: Callable[[], bool] | None,
-) -> None:
+) -> int:
     """Return when the work ends, or soon after it is told to stop even if a solver is slow to.
 
+    Several works run side by side until one proves the result, and its number is returned.
     The user's callbacks run on the caller's thread, and their exceptions stop the solve.
     """
     if stop is not None and stop():
         record.stop_reason = StopReason.STOPPED
-    thread = ThreadPoolExecutor(1, thread_name_prefix="resolvent")
-    running = thread.submit(_without_blas_threads, work)
-    thread.shutdown(wait=False)
-    reported, leave_at, finished = 0, math.inf, False
-    while not finished and time.perf_counter() < leave_at:
+    threads = ThreadPoolExecutor(len(works), thread_name_prefix="resolvent")
+    futures = [threads.submit(_without_blas_threads, work) for work in works]
+    threads.shutdown(wait=False)
+    reported, leave_at, running, winner = 0, math.inf, set(futures), 0
+    while running and time.perf_counter() < leave_at:
         try:
-            finished = bool(wait([running], _POLL_SECONDS).done)
+            done, running = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
+            for future in done:
+                future.result()
+                if record.is_proven():
+                    running, winner = set(), futures.index(future)
             while on_progress is not None and reported < len(record.trace):
                 reported += 1
                 on_progress(record.trace[reported - 1])
@@ -46,8 +51,8 @@ def supervise(
             raise
         if record.stop_reason in (StopReason.STOPPED, StopReason.INTERRUPTED):
             leave_at = min(leave_at, time.perf_counter() + _GRACE_SECONDS)
-    if finished:
-        running.result()
+    record.stop_reason = record.stop_reason or StopReason.NUMERICAL  # which ends any other work
+    return winner
 
 
 _libraries = cache(ThreadpoolController)

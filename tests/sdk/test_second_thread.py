@@ -1,0 +1,41 @@
+import threading
+import time
+
+import pytest
+
+import resolvent as rv
+from branching_support import auction, bare, optimum
+from support import Answers, brute_force, market_split, random_milp
+
+
+@pytest.mark.parametrize(("asked", "winner"), [("scip", "scip"), (None, "highs")])
+def test_the_stock_solver_finishes_what_a_stuck_policy_cannot(asked, winner):
+    released = threading.Event()
+    stuck = bare(Answers(lambda node: released.wait(60) and None))
+    result = rv.solve(auction(0), asked, stuck, threads=2)
+    released.set()
+    assert (result.status, result.solver) == ("optimal", winner)
+    assert result.objective == pytest.approx(optimum(auction, 0))
+
+
+def test_two_solvers_on_one_record_give_the_right_answer():
+    for problem in map(random_milp, range(40)):
+        result = rv.solve(problem, policy="pseudocost", gap=0, threads=2)
+        best = brute_force(problem)
+        assert result.status == ("infeasible" if best is None else "optimal")
+        assert result.objective == pytest.approx(best, abs=1e-5)
+
+
+def test_both_threads_end_with_the_solve():
+    result = rv.solve(market_split(), policy="pseudocost", time_limit=0.3, threads=2)
+    assert (result.status, result.stop_reason) == ("feasible", "time_limit")
+    for _ in range(200):
+        if not (busy := [t for t in threading.enumerate() if t.name.startswith("resolvent")]):
+            break
+        time.sleep(0.05)
+    assert not busy
+
+
+def test_without_a_policy_the_solver_stays_stock():
+    results = [rv.solve(auction(0), policy=rv.Policy(), threads=count) for count in (1, 2)]
+    assert len({(result.solver, result.nodes, result.iterations) for result in results}) == 1
