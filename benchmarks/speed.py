@@ -137,8 +137,8 @@ def schedules(bench):
     """Python: the hydro app with the shipped policy, beside stock SCIP on the same model"""
     for days in (1, 7):
         plan = partial(hydro.schedule, *bench.hydro_inputs(days), time_limit=_CAP_SECONDS)
-        show(f"{days} days, the first time", timed(plan)[0])
-        show(f"{days} days", *medians(bench.repeats, plan, partial(plan, policy=None)))
+        show(f"{days}-day plan, the first time", timed(plan)[0])
+        show(f"{days}-day plan", *medians(bench.repeats, plan, partial(plan, policy=None)))
     inputs = bench.hydro_inputs(14)
     show("rolling over 14 days", timed(hydro.roll, *inputs, days=14, checkpoints=bench.scratch)[0])
 

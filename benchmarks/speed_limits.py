@@ -71,7 +71,7 @@ def overhead(bench):
 
 def memory(bench):
     """1,000 solves in one process, after 100 that fill its caches"""
-    problems = list(rv.generate("setproblem", 20, bench.seed, scale=0.06))
+    problems = list(rv.generate("setcover", 20, bench.seed, scale=0.06))
     for solver, policy in (("scip", None), ("highs", None), ("scip", "no-learning")):
         sizes, seconds = [], []
         for k in range(1100):

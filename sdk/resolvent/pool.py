@@ -1,7 +1,9 @@
 """Parallel work, through one `concurrent.futures.Executor`: local processes, or a Dask cluster."""
 
+import os
 import signal
 import threading
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
@@ -21,7 +23,7 @@ Answer = TypeVar("Answer")
 # By default, loky takes torch or a large tree for a leak, and restarts the worker.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 _CONNECT_SECONDS = 10
-_TIDYING_SECONDS = 0.5
+_TIDYING_SECONDS = _WATCH_SECONDS = 0.5
 
 
 class Pool:
@@ -98,7 +100,7 @@ class Pool:
         if self._client is not None:
             return self._client.get_executor(pure=False)
         return loky.get_reusable_executor(
-            self.workers, timeout=30, initializer=_ignore_ctrl_c, env=_ENVIRONMENT
+            self.workers, timeout=30, initializer=_serve, initargs=(os.getpid(),), env=_ENVIRONMENT
         )
 
 
@@ -120,8 +122,17 @@ def _connect(address: str) -> Any:
     return client
 
 
-def _ignore_ctrl_c() -> None:
+def _serve(parent: int) -> None:
+    """A worker ends with the process that it serves, even one that is killed, and not before."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # else Ctrl-C would store a half-done solve
+    if os.name == "posix":  # which gives an orphan another parent
+        threading.Thread(target=watch, daemon=True).start()
 
 
 _warm_up_once = cache(warm_up)

@@ -33,6 +33,14 @@ def test_only_the_task_that_always_kills_its_process_is_skipped(tmp_path):
     assert "QueueFeederThread" not in [thread.name for thread in threading.enumerate()]
 
 
+def test_workers_end_when_their_parent_is_killed():
+    script = """import os, time, resolvent as rv
+list(rv.Pool(1).each(lambda parent: (os.kill(parent, 9), time.sleep(60)), [os.getpid()]))"""
+    # This returns once every process that shares the output has gone.
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=50)
+    assert ended.returncode == -signal.SIGKILL
+
+
 @pytest.fixture
 def cluster(tmp_path):
     """A real scheduler on loopback, and a way to start workers that nothing restarts."""

@@ -157,7 +157,7 @@ def compare(
     from resolvent.modeling.sources import files_read, model_files
 
     policies = policy or ([] if lp_method else ["no-learning"])
-    partial = out and out.with_name(f"{out.name}.partial")  # what a kill or a crash leaves
+    partial = out and Path(f"{out}.partial")  # what a kill or a crash leaves
     for path in (out, partial):
         check_output(path, *files_read(*model_files(folder)), *policies)
     report = rv.compare(
