@@ -18,8 +18,8 @@ from resolvent.modeling.standard import standard_form
 
 def course(problem, relaxation, bounder):
     """The bound after each step, and the share of the binaries that the last one fixes."""
-    start, first_step = bounder.start(relaxation)
-    bounds, multipliers = zip(*ascend(relaxation, start, bounder.steps, first_step), strict=True)
+    start, pace = bounder.start(relaxation)
+    bounds, multipliers = zip(*ascend(relaxation, start, bounder.steps, pace), strict=True)
     incumbent, _ = relaxation.guess(multipliers[-1], 20)
     left = filtered(problem, relaxation, relaxation.forced(multipliers[-1]), incumbent)
     return np.array(bounds), (left.lower == left.upper)[relaxation.columns].mean()

@@ -1,5 +1,6 @@
 from . import plots as plots
 from .backends import SOLVERS as SOLVERS
+from .bounding.bounder import ColdStart as ColdStart
 from .branching.effort import Branching as Branching
 from .branching.episode import Episode as Episode
 from .branching.node import Node as Node

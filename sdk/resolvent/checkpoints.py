@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import shutil
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ def digest(*parts: object) -> str:
 
 
 class Store:
-    """Each run has a folder of its own, in `parent` or else in the user's cache folder."""
+    """The folder `run`, in `parent` or else in the user's cache folder."""
 
     def __init__(self, parent: PathLike | None, run: str) -> None:
         self._folder = Path(parent or platformdirs.user_cache_path("resolvent"), run)
@@ -39,6 +40,10 @@ class Store:
         self._folder.mkdir(mode=0o700, exist_ok=True)  # a twin run may have finished and left
         with replacing(self._folder / f"{key}.npz") as draft:
             np.savez(draft, allow_pickle=False, **arrays)
+
+    def discard(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            (self._folder / f"{key}.npz").unlink(missing_ok=True)
 
     def remove(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)

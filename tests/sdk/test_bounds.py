@@ -7,7 +7,7 @@ import pytest
 import resolvent as rv
 from resolvent.bounding.bounder import ColdStart, filtered, recognise
 from resolvent.bounding.knapsacks import _pack, _table
-from resolvent.bounding.lagrangian import ascend
+from resolvent.bounding.lagrangian import Pace, ascend
 from resolvent.modeling.standard import standard_form
 from support import knapsack
 
@@ -51,7 +51,7 @@ def test_any_multipliers_bound_every_solution_and_filtering_keeps_every_optimum(
     objectives = points @ problem.cost[relaxation.columns] + problem.offset
     optima = points[objectives < objectives.min() + 1e-9]
     true = [[objectives[x == value].min(initial=np.inf) for x in points.T] for value in (0, 1)]
-    *_, (_, ascended) = ascend(relaxation, relaxation.plain_start(), 15, 1.0)
+    *_, (_, ascended) = ascend(relaxation, relaxation.plain_start(), 15, Pace())
     for multipliers in (ascended, *(size * rng.normal(size=relaxation.size) for size in (0.1, 30))):
         bound, forced = relaxation.evaluate(multipliers)[0], relaxation.forced(multipliers)
         assert bound <= objectives.min() + 1e-7
@@ -131,7 +131,7 @@ def test_a_model_that_allows_subtours_or_pays_for_flows_is_declined():
 def test_a_bounder_that_gives_nan_is_dropped():
     class Broken(ColdStart):
         def start(self, relaxation):
-            return np.full(relaxation.size, np.nan), 1.0
+            return np.full(relaxation.size, np.nan), Pace()
 
     with pytest.warns(UserWarning, match="bounder failed"):
         result = rv.solve(packing(0), policy=rv.Policy(bounder=Broken()))
@@ -140,10 +140,11 @@ def test_a_bounder_that_gives_nan_is_dropped():
 
 @pytest.mark.parametrize(("family", "other"), [("multiknapsack", "tsp"), ("tsp", "multiknapsack")])
 def test_training_raises_the_bound_and_the_policy_declines_other_structures(
-    family, other, tmp_path
+    family, other, tmp_path, monkeypatch
 ):
     *past, new = rv.generate(family, count=25, scale=0.25)
-    policy = rv.train(past, "multipliers", 20, options={"steps": 3}, workers=1, progress=False)
+    monkeypatch.setattr("resolvent.learning.multipliers._MOST_EPOCHS", 30)
+    policy = rv.train(past, "multipliers", options={"steps": 3}, workers=1, progress=False)
     assert min(point.value for point in policy.history.curve) < 0
     policy.save(tmp_path / "p")
     result = rv.solve(new, policy=tmp_path / "p")

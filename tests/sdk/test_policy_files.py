@@ -1,12 +1,15 @@
+import contextlib
 import io
 import json
 import zipfile
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
 
 import resolvent as rv
 from branching_support import general_integers, optimum
+from faults import damaged
 from resolvent.backends import get_backend
 from resolvent.policy.allowed import CHOICES
 from support import ROOT, storage
@@ -106,3 +109,24 @@ def test_a_version_2_policy_and_report_open_whole():
     report = rv.Report.load(STORED.with_name("version_2.report"))
     assert (report.version, report.lp_method) == (2, "ipm")
     assert report.runs[0].residuals[-1].gap < 1e-8
+
+
+@settings(max_examples=100)
+@given(content=damaged(STORED.read_bytes()))
+def test_a_damaged_policy_opens_whole_or_is_refused(tmp_path, content):
+    (tmp_path / "damaged.policy").write_bytes(content)
+    with contextlib.suppress(rv.InputError):
+        assert (
+            rv.Policy.load(tmp_path / "damaged.policy").fingerprint
+            == rv.Policy.load(STORED).fingerprint
+        )
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_version_3_policy_opens_whole():
+    policy = rv.Policy.load(STORED.with_name("version_3.policy"))
+    assert (policy.conditioner.beam, policy.bounder.relaxation) == (2, "knapsacks")
+    problem = next(rv.generate("multiknapsack", scale=0.2))
+    result = rv.solve(problem, policy=policy, gap=0)
+    assert result.objective == rv.solve(problem, "highs", gap=0).objective
+    assert result.unused == () and {"predict", "bound", "solver"} <= set(result.stages)

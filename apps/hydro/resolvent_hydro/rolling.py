@@ -60,9 +60,9 @@ def roll(
     run = make_case(valley, prices, inflows, start, days, end, state, **conditions)
     run.ends_at(run.end)  # a curve that runs out is reported before any work
     new_effort = partial(Effort, solver, as_policy(policy), gap, time_limit, threads)
-    windows, pieces, today = _windows(run, window_days, keep_days), [], run.state
-    store = Checkpoints(checkpoints, new_effort(), run.window(0, windows[0][2], today))
+    store, pieces, today = Checkpoints(checkpoints, new_effort()), [], run.state
     with progress_bars(progress) as bars:
+        windows = _windows(run, window_days, keep_days)
         for first, kept, stop in bars.track(windows, description="windows"):
             case = _with_open_ends(run.window(first, stop, today), run)
             if (piece := store.load(case, kept - first)) is None:

@@ -8,7 +8,7 @@ import numpy as np
 from resolvent import verdict
 from resolvent.arrays import Floats
 from resolvent.bounding.knapsacks import Knapsacks
-from resolvent.bounding.lagrangian import COLD_STEP, Lagrangian, ascend
+from resolvent.bounding.lagrangian import Lagrangian, Pace, ascend
 from resolvent.bounding.one_tree import OneTree
 from resolvent.problem import Problem
 from resolvent.search.solver import Solver
@@ -22,8 +22,8 @@ class Bounder(Protocol):
     @property
     def steps(self) -> int: ...
 
-    def start(self, relaxation: Lagrangian) -> tuple[Floats, float] | None:
-        """The multipliers to ascend from, and the first step's factor. None declines."""
+    def start(self, relaxation: Lagrangian) -> tuple[Floats, Pace] | None:
+        """The multipliers to ascend from, and at what pace. None declines."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class ColdStart:
 
     steps: int = 200
 
-    def start(self, relaxation: Lagrangian) -> tuple[Floats, float]:
-        return np.zeros(relaxation.size), COLD_STEP
+    def start(self, relaxation: Lagrangian) -> tuple[Floats, Pace]:
+        return np.zeros(relaxation.size), Pace()
 
 
 def recognise(problem: Problem) -> Lagrangian | None:

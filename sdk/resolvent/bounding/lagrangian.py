@@ -9,9 +9,13 @@ from scipy.sparse import csr_array
 from resolvent.arrays import Bools, Floats, Ints
 from resolvent.problem import Problem
 
-COLD_STEP = 2.0
-_LAST_STEP = 0.005
-_MOMENTUM = 0.6
+
+class Pace(NamedTuple):
+    """Step factors fall geometrically. The defaults suit 200 steps from zero."""
+
+    first: float = 2.0
+    last: float = 0.005
+    momentum: float = 0.6
 
 
 class MultiplierGraph(NamedTuple):
@@ -49,20 +53,20 @@ class Lagrangian(Protocol):
 
 
 def ascend(
-    relaxation: Lagrangian, start: Floats, steps: int, first_step: float
+    relaxation: Lagrangian, start: Floats, steps: int, pace: Pace
 ) -> Iterator[tuple[float, Floats]]:
     """The best bound so far and its multipliers: at the start, and after each step.
 
-    Steps are Polyak's, towards a guessed solution, and their factor falls geometrically.
+    Steps are Polyak's, towards the objective of a guessed solution.
     """
     target, _ = relaxation.guess(relaxation.plain_start(), 0)
     multipliers, direction, best = start, np.zeros_like(start), (-np.inf, start)
-    for factor in np.geomspace(first_step, min(_LAST_STEP, first_step), steps + 1):
+    for factor in np.geomspace(pace.first, pace.last, steps + 1):
         bound, subgradient = relaxation.evaluate(multipliers)
         best = max(best, (bound, multipliers), key=lambda pair: pair[0])
         yield best
         if not subgradient.any() or bound >= target:
             return
-        direction = _MOMENTUM * direction + (1 - _MOMENTUM) * subgradient
+        direction = pace.momentum * direction + (1 - pace.momentum) * subgradient
         length = factor * (target - best[0]) / (subgradient @ subgradient)
         multipliers = multipliers + length * direction

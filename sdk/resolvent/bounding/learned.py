@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from resolvent.arrays import Floats
-from resolvent.bounding.lagrangian import Lagrangian
+from resolvent.bounding.lagrangian import Lagrangian, Pace
 from resolvent.networks.batch import Batch
 from resolvent.networks.deep import DeepNetwork
 from resolvent.networks.graph import StoredNetwork, inference
@@ -17,11 +17,11 @@ class LearnedMultipliers(StoredNetwork):
     kind: ClassVar[type] = DeepNetwork
     relaxation: str  # the name of the one that it was trained for
     steps: int
-    first_step: float
+    pace: Floats
 
-    def start(self, relaxation: Lagrangian) -> tuple[Floats, float] | None:
+    def start(self, relaxation: Lagrangian) -> tuple[Floats, Pace] | None:
         if relaxation.name != self.relaxation:
             return None
         with inference():
             corrections = self.network(Batch.of([relaxation.graph()]))[:, 0].numpy()
-        return relaxation.plain_start() + CORRECTION * corrections, self.first_step
+        return relaxation.plain_start() + CORRECTION * corrections, Pace(*self.pace)

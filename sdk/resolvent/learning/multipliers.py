@@ -3,6 +3,7 @@
 It needs no labels and no solver (Cappart, CP 2024; Parjadis et al. 2024).
 """
 
+import itertools
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
+from scipy.stats import rankdata
 
 from resolvent.arrays import Floats
 from resolvent.bounding.bounder import recognise
-from resolvent.bounding.lagrangian import Lagrangian, MultiplierGraph, ascend
+from resolvent.bounding.lagrangian import Lagrangian, MultiplierGraph, Pace, ascend
 from resolvent.bounding.learned import CORRECTION, LearnedMultipliers
 from resolvent.learning.descent import Learner, descend, seeded
 from resolvent.learning.workshop import MethodOptions, NothingToLearnError, Workshop
@@ -26,10 +28,10 @@ from resolvent.problem import Problem
 
 _WIDTH, _ROUNDS = 32, 4
 _BATCH, _RATE = 8, 3e-3
-_MOST_EPOCHS = 60
+_MOST_EPOCHS = 100
 _MOST_HELD_OUT = 30
-_FIT_SHARE = 0.85
-_FIRST_STEPS = (0.5, 1.0, 0.25, 2.0, 0.1)
+_FIT_SHARE = 0.75
+_PACES = list(map(Pace._make, itertools.product((2.0, 0.7, 5.0), (0.002, 0.02, 0.1), (0.5, 0.75))))
 
 
 class Options(MethodOptions):
@@ -60,8 +62,8 @@ def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
             lambda: float(_loss(network, held)),
         )
     name, steps = cases[0].relaxation.name, workshop.options.steps
-    bounder = LearnedMultipliers(sizes, weights, name, steps, _FIRST_STEPS[0])
-    return replace(base, bounder=_with_best_step(bounder, held, deadline))
+    bounder = LearnedMultipliers(sizes, weights, name, steps, np.array(Pace()))
+    return replace(base, bounder=_with_best_pace(bounder, held, deadline))
 
 
 def _cases(problems: Sequence[Problem]) -> list[_Case]:
@@ -88,15 +90,13 @@ def _loss(network: DeepNetwork, cases: Sequence[_Case]) -> Tensor:
     return -(gain + batch.put(np.concatenate(slopes)) @ (changes - changes.detach())) / len(cases)
 
 
-def _with_best_step(
+def _with_best_pace(
     bounder: LearnedMultipliers, cases: Sequence[_Case], deadline: float
 ) -> LearnedMultipliers:
-    """A good start is thrown away by the long first steps that a cold one needs."""
-    totals = np.zeros(len(_FIRST_STEPS))
+    """By mean rank, so that one slowly converging model does not decide for all."""
+    ranks = np.zeros(len(_PACES))
     for case in cases:
         if time.time() < deadline and (advice := bounder.start(case.relaxation)):
-            runs = (
-                ascend(case.relaxation, advice[0], bounder.steps, step) for step in _FIRST_STEPS
-            )
-            totals += [max(bound for bound, _ in run) / case.scale for run in runs]
-    return replace(bounder, first_step=_FIRST_STEPS[totals.argmax()])
+            runs = (ascend(case.relaxation, advice[0], bounder.steps, pace) for pace in _PACES)
+            ranks += rankdata([max(bound for bound, _ in run) for run in runs])
+    return replace(bounder, pace=np.array(_PACES[ranks.argmax()]))

@@ -27,6 +27,10 @@ _WORTH_A_SEARCH = 16.0  # a node with fewer branchings expected below it is sear
 
 
 class Options(AgentOptions):
+    # An update costs ten times `dqn`'s, and a short run gains most from many small ones.
+    width: int = Field(default=16, ge=4, le=512)
+    batch: int = Field(default=16, ge=1, le=4096)
+    rate: float = Field(default=4e-3, gt=0)
     simulations: int = Field(default=10, ge=2, le=10_000)
     exact: bool = False
     unroll: int = Field(default=3, ge=1, le=20)

@@ -14,13 +14,13 @@ import numpy as np
 from pydantic import Field
 
 from resolvent.arrays import Floats
-from resolvent.branching.agents import QAgent
+from resolvent.branching.agents import PlanningAgent, QAgent
 from resolvent.branching.effort import Branching
 from resolvent.branching.features import CANDIDATE_FEATURES
 from resolvent.branching.graph import COLUMN_FEATURES, ROW_FEATURES
 from resolvent.learning.actors import Actor, Counting, Playing
 from resolvent.learning.descent import Learner, seeded
-from resolvent.learning.experience import Game
+from resolvent.learning.experience import UNKNOWN, Game
 from resolvent.learning.replay import Replay
 from resolvent.learning.samples import check_can_branch
 from resolvent.learning.workshop import MethodOptions, NothingToLearnError, Workshop
@@ -33,6 +33,7 @@ _PATIENCE = 0.05  # of the run, for one solve
 _OVERTIME = 0.08  # of the run, for its last review; `train` keeps more than this in hand
 _MOST_REVIEWED = 40
 _REVIEWS, _REVIEW_SHARE = 12, 0.2  # at most so many, in at most this share of the actors' time
+_FIRST_REVIEW_SHARE, _RECENT_GAMES = 0.03, 12  # expected, once half of these are played to the end
 _REUSE = 12  # how often the learner may see an example, on average
 _TRIES_WITHOUT_BRANCHING = 16
 
@@ -68,7 +69,8 @@ def reinforce(
     """The base with the agent whose trees were smallest on the tuning models."""
     check_can_branch(workshop)
     options: AgentOptions = workshop.options
-    sizes = np.array([COLUMN_FEATURES, ROW_FEATURES, CANDIDATE_FEATURES, options.width])
+    widths = [options.width] * (2 if kind is PlanningAgent else 1)
+    sizes = np.array([COLUMN_FEATURES, ROW_FEATURES, CANDIDATE_FEATURES, *widths])
     known = base.brancher if type(base.brancher) is kind else None
     with seeded(workshop.terms.seed):
         if known:
@@ -76,7 +78,7 @@ def reinforce(
             network = kind.kind(*sizes.tolist()).load_weights(known.weights)
         else:
             network = kind.kind(*sizes.tolist())
-        key = base.fingerprint, options
+        key = base.fingerprint, options, *sizes[4:].tolist()
         learner = Learner(
             network, workshop, part, key, deadline, rate=options.rate, most_steps=options.updates
         )
@@ -114,7 +116,8 @@ class _Run:
         models = workshop.tune[:_MOST_REVIEWED]
         self._bundles = [models[k : k + _BUNDLE] for k in range(0, len(models), _BUNDLE)]
         self._reviews: dict[int, _Review] = {}  # by the numbers of their running tasks
-        self._task_seconds: deque[float] = deque(maxlen=len(self._bundles))
+        self._review_seconds: deque[float] = deque(maxlen=len(self._bundles))  # of each task
+        self._were_whole: deque[bool] = deque(maxlen=_RECENT_GAMES)
         self._seen = 0
 
     def play(self, is_trained: bool) -> None:
@@ -122,14 +125,15 @@ class _Run:
         episodes, pool = 0, self._workshop.pool
         tasks = self._tasks(is_trained and not self._learner.steps)
         for number, (seconds, results) in pool.each(operator.call, tasks, self._learn):
-            self._task_seconds.append(seconds)
             if review := self._reviews.pop(number, None):
+                self._review_seconds.append(seconds)
                 review.tasks, review.nodes = review.tasks - 1, review.nodes + results
                 if not review.tasks:
                     self._learner.review("nodes", geometric_mean(review.nodes), review.weights)
                 continue
             for game in results:
                 self._algorithm.remember(game)
+                self._were_whole.append(all(UNKNOWN not in step.children for step in game))
             episodes += len(results)
             if episodes >= _TRIES_WITHOUT_BRANCHING and not self._algorithm.replay.added:
                 break
@@ -146,8 +150,10 @@ class _Run:
 
     def _review_share(self) -> float:
         """Of the run, that a review would take now. A poor policy is too slow to be worth one."""
+        if not self._review_seconds:
+            return _FIRST_REVIEW_SHARE if fmean(self._were_whole or [0]) >= 0.5 else _REVIEW_SHARE
         rounds = math.ceil(len(self._bundles) / max(1, self._workshop.workers - 1))
-        return fmean(self._task_seconds or [0.0]) * rounds / self._seconds
+        return fmean(self._review_seconds) * rounds / self._seconds
 
     def _tasks(self, review_first: bool) -> Iterator[Counting]:
         learner, fit, numbers = self._learner, self._workshop.fit, itertools.count()

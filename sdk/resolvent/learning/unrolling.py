@@ -19,7 +19,7 @@ from resolvent.networks.batch import Batch
 from resolvent.networks.graph import Tensor, nn, torch
 
 _PROBES = 2  # of a step's, in one update
-_SHARES = (0.01, 0.95)  # what a branchable child's share of the room is clipped to
+_SHARES = (0.001, 0.95)  # what a branchable child's share of the room is clipped to
 _IMAGINED = 0.25  # the weight of an imagined node's policy and value, against the real one's
 
 
@@ -96,7 +96,7 @@ def unrolled_loss(
             )
             latent = child.gained(batch.put(clipped))
             nodes = [_child(move, side, examples) for move in moves]
-            nodes = _placed(nodes, *map(len, latents))
+            nodes = _placed(nodes, *map(len, latents[:3]))
             imagined = _prediction_loss(network, latent, batch, nodes, None)
             if not depth:  # deeper ones would each cost a pass, for a term that matters little
                 imagined = imagined + _inconsistency(network, latent, batch, nodes)
@@ -104,6 +104,7 @@ def unrolled_loss(
             ends = (
                 batch.starts[played],
                 sum(len(node.scene.rows) for node in nodes[:played]),
+                played,
                 played,
             )
             parts = zip(latents, latent, ends, strict=True)
@@ -158,7 +159,7 @@ def _gathered(latents: Latent, nodes: list[_Node], batch: Batch) -> Latent:
     places = (
         np.concatenate([node.column + np.arange(len(node.scene.columns)) for node in nodes]),
         np.concatenate([node.row + np.arange(len(node.scene.rows)) for node in nodes]),
-        np.array([node.number for node in nodes]),
+        *2 * [np.array([node.number for node in nodes])],
     )
     parts = zip(latents, places, strict=True)
     return Latent(*(part.index_select(0, batch.put(at)) for part, at in parts))

@@ -4,7 +4,6 @@ import dataclasses
 import io
 import json
 import zipfile
-import zlib
 from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Any
@@ -95,7 +94,7 @@ def read(path: PathLike) -> dict[str, Any]:
         raise
     except ValidationError as error:
         raise InputError(f"{path} is not a valid policy: {explain(error)}") from None
-    except (zipfile.BadZipFile, zlib.error, LookupError, ValueError, MemoryError) as error:
+    except Exception as error:  # damage comes out of zipfile and NumPy as errors of any class
         raise InputError(f"{path} is not a policy file, or is damaged: {error}") from None
     return parts | {key: value for key, value in manifest if key in _STORED_AS_JSON}
 

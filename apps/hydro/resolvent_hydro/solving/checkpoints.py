@@ -1,5 +1,6 @@
 """The finished windows of a rolling horizon, on disk."""
 
+import hashlib
 import json
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,7 +9,7 @@ import numpy as np
 
 import resolvent as rv
 from resolvent.arrays import Floats
-from resolvent.checkpoints import Store, digest
+from resolvent.checkpoints import Store
 from resolvent.storage import PathLike
 from resolvent_hydro.case import Case
 from resolvent_hydro.plan import Plan
@@ -44,9 +45,10 @@ class Piece:
 class Checkpoints:
     """A window is found by all that it was made from, so changed inputs are solved again."""
 
-    def __init__(self, folder: PathLike | None, effort: Effort, first_window: Case) -> None:
+    def __init__(self, folder: PathLike | None, effort: Effort) -> None:
         self._terms = effort.solver, effort.policy.fingerprint, effort.gap, effort.time_limit
-        self._store = Store(folder, f"rolling-{self._key(first_window, 0)}")
+        self._store = Store(folder, "" if folder else "rolling")
+        self._used: set[str] = set()
 
     def load(self, case: Case, steps: int) -> Piece | None:
         if (quantities := self._store.get(self._key(case, steps))) is None:
@@ -62,10 +64,13 @@ class Checkpoints:
         return piece
 
     def remove(self) -> None:
-        self._store.remove()
+        self._store.discard(self._used)
 
     def _key(self, case: Case, steps: int) -> str:
         texts = [part.model_dump_json() for part in (case.valley, case.state, *case.outages)]
-        arrays = [a.tobytes() for a in (case.price, case.inflow, case.committed) if a is not None]
-        span = steps, str(case.times[0]), str(case.step)
-        return digest(_VERSION, self._terms, span, case.ends, texts, arrays)
+        terms = _VERSION, self._terms, steps, str(case.times[0]), str(case.step), case.ends
+        digest = hashlib.sha256(repr((texts, terms)).encode())
+        for array in (case.price, case.inflow, case.committed):
+            digest.update(b"" if array is None else array.tobytes())
+        self._used.add(key := digest.hexdigest()[:32])
+        return key
