@@ -13,7 +13,8 @@ from scipy.special import softmax
 
 from resolvent.arrays import Floats
 
-_VISIT_SHIFT, _SCALE = 50.0, 0.1  # how far values may outweigh the prior
+TRUST = 0.1  # how far values may outweigh the prior
+_VISIT_SHIFT = 50.0
 _BRANCHABLE = 0.5
 
 
@@ -64,7 +65,7 @@ class _Tree:
     def size(self) -> float:
         return self.total / self.visits
 
-    def improved_logits(self, sizes: Floats | None = None) -> Floats:
+    def improved_logits(self, trust: float = TRUST, sizes: Floats | None = None) -> Floats:
         """The prior plus the completed Q-values: an untried action is as good as the mean one."""
         logits = self.open[-1].logits
         if not self.successors:
@@ -74,7 +75,7 @@ class _Tree:
         merits = (sizes.max() - sizes) / max(np.ptp(sizes), 1e-9)
         completed = np.full(len(logits), softmax(logits[tried]) @ merits)
         completed[tried] = merits
-        return logits + (_VISIT_SHIFT + max(tree.visits for tree in trees)) * _SCALE * completed
+        return logits + (_VISIT_SHIFT + max(tree.visits for tree in trees)) * trust * completed
 
     def neglected_action(self) -> int:
         """The one whose share of the visits is furthest below the improved policy."""
@@ -85,7 +86,13 @@ class _Tree:
 
 
 def search(
-    root: Outlook, model: Model, simulations: int, *, noise: Floats | float = 0.0, width: int = 10
+    root: Outlook,
+    model: Model,
+    simulations: int,
+    *,
+    noise: Floats | float = 0.0,
+    width: int = 10,
+    trust: float = TRUST,
 ) -> Plan:
     """Spend the simulations on the `width` best of logits plus `noise`, by sequential halving.
 
@@ -102,12 +109,12 @@ def search(
         # A model's bias grows with depth. Survivors keep their level against those they beat.
         deeper = np.array([tree.successors[action].size for action in alive])
         sizes[alive] = deeper * sizes[alive].mean() / deeper.mean()
-        ranks = np.argsort(-(tree.improved_logits(sizes) + noise)[alive], kind="stable")
+        ranks = np.argsort(-(tree.improved_logits(trust, sizes) + noise)[alive], kind="stable")
         alive = alive[ranks[: math.ceil(len(alive) / 2)]]
     action = int(alive[0])
     visits = {action: successor.visits for action, successor in tree.successors.items()}
     size = tree.successors[action].size if visits else root.size
-    return Plan(action, tree.improved_logits(sizes), size, visits)
+    return Plan(action, tree.improved_logits(trust, sizes), size, visits)
 
 
 def _simulate(root: _Tree, actions: list[int], model: Model) -> None:

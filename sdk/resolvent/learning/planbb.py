@@ -69,7 +69,7 @@ class _Planner:
             step.probed = node.rng.permutation(tried)[: options.probes]
             step.shares = node.probe(step.probed, most=scene.room) / scene.room
         if step.logits is None:
-            plan = self.agent.plan(node, scene, root, options.simulations, noise)
+            plan = self.agent.plan(node, scene, root, options.simulations, noise=noise)
             step.action = int(max(plan.visits, key=plan.logits.__getitem__))
             step.logits = plan.logits - (1 - options.inertia) * root.logits
         return step
