@@ -124,6 +124,18 @@ def policies(bench):
             show(f"{family} at {scale:g}, {name}", seconds(terms), stock)
 
 
+def foreign(bench):
+    """Python: the policy that `auto` trains in 60 s, on each other family; geometric means"""
+    families = ("auction", "setcover", "indset", "knapsack", "grid")
+    for own in families[:2]:
+        past = rv.generate(own, 30, bench.seed, scale=0.6)
+        policy = rv.train(past, budget=60, checkpoints=bench.scratch, progress=False)
+        for family in (name for name in families if name != own):
+            problems = rv.generate(family, bench.repeats, bench.seed + 1, scale=0.7)
+            pairs = [[rv.solve(p, policy=one).seconds for one in (policy, None)] for p in problems]
+            show(f"{own}'s on {family}", *map(geometric_mean, zip(*pairs, strict=True)))
+
+
 def lp_methods(bench):
     """Python: each LP method, cold, beside HiGHS"""
     for label, lp in (("small", "auction-lp"), ("large", "facility")):
@@ -147,6 +159,7 @@ def training(bench):
     """Python: each method with a budget of 30 s, and then its policy beside stock SCIP"""
     for method in rv.METHODS:
         family = "auction-lp" if method.startswith(("flow", "basis")) else "auction"
+        family = {"l2c": "grid", "multipliers": "tsp"}.get(method, family)
         *past, unseen = rv.generate(family, 21, bench.seed, scale=0.6)
         terms = {"checkpoints": bench.scratch, "progress": False}
         took, policy = timed(rv.train, past, method, 30, **terms)
@@ -165,7 +178,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(commands, files, speed_limits.overhead, speed_limits.memory, speed_limits.scaling),
-        *(plugin, policies, lp_methods, schedules, training, dashboard),
+        *(plugin, policies, foreign, lp_methods, schedules, training, dashboard),
     )
 }
 

@@ -35,7 +35,7 @@ def examine(path, seed, policies):
     examiner = Examiner([policy.brancher for policy in policies])
     rv.solve(
         path,
-        policy=replace(policies[0], brancher=examiner, branching=rv.Branching()),
+        policy=replace(policies[0], brancher=examiner, branching=rv.Branching(), history=None),
         seed=seed,
         stop=lambda: len(examiner.marks) >= MOST_NODES,
     )

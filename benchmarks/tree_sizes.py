@@ -54,6 +54,7 @@ def main():
     args = parser.parse_args()
 
     names, first = args.files + args.also, rv.Policy.load(args.files[0].partition(":")[0])
+    first = replace(first, history=None)  # so that a rule is used on other families too
     policies = [contender(name, first) for name in names]
     paths = sorted(args.folder.glob("*.mps"))[: args.count]
     task = partial(heat, policies, {"gap": args.gap, "time_limit": args.time_limit})

@@ -11,7 +11,7 @@ from numbers import Integral, Real
 
 from resolvent.arrays import Floats
 from resolvent.backends import SOLVERS, get_backend
-from resolvent.backends.protocol import Setting
+from resolvent.backends.protocol import Backend, Setting
 from resolvent.bounding.bounder import tighten
 from resolvent.branching.hook import attacher
 from resolvent.conditioning.climb import Climb
@@ -20,6 +20,7 @@ from resolvent.errors import InputError
 from resolvent.modeling.sources import Model, open_model
 from resolvent.modeling.standard import standard_form
 from resolvent.policy.policy import Policy, PolicyLike, as_policy
+from resolvent.policy.traits import is_foreign
 from resolvent.problem import Problem
 from resolvent.relaxation.gauge import Gauge
 from resolvent.relaxation.lp import Vertex
@@ -77,15 +78,7 @@ def solve(
     known = known_values(problem, standard, start) if start else None
 
     record = Record(problem, standard, gap, math.inf if time_limit is None else time_limit, started)
-    settings = advice.settings if advice.solver == backend.name else {}
-    if advice.settings and not settings:
-        record.unused.append("settings")
-    attach = None
-    if advice.brancher and backend.can_branch and not standard.is_lp:
-        attach = attacher(advice.brancher, advice.branching, seed, record)
-    elif advice.brancher:
-        record.unused.append("brancher")
-    engine = Solver(backend, record, threads, seed, settings, options or {}, attach)
+    engine = _engine(backend, record, advice, threads, seed, options or {})
     should_stop = stop.is_set if isinstance(stop, threading.Event) else stop
     engines, works = [engine], [partial(_run, engine, advice, known, lp_method)]
     if threads > 1 and advice.gives_advice and not standard.is_lp:
@@ -137,6 +130,27 @@ def warm_up() -> None:
             solve(knapsack, solver, policy)
     for lp_method in LP_METHODS:
         solve(relax(knapsack), lp_method=lp_method)
+
+
+def _engine(
+    backend: Backend,
+    record: Record,
+    policy: Policy,
+    threads: int,
+    seed: int,
+    options: Mapping[str, Setting],
+) -> Solver:
+    """Settings and a brancher from another family can lose without limit, so they are left out."""
+    fits = not (policy.history and is_foreign(record.problem, policy.history.traits))
+    settings = policy.settings if fits and policy.solver == backend.name else {}
+    if policy.settings and not settings:
+        record.unused.append("settings")
+    attach = None
+    if policy.brancher and fits and backend.can_branch and not record.problem.is_lp:
+        attach = attacher(policy.brancher, policy.branching, seed, record)
+    elif policy.brancher:
+        record.unused.append("brancher")
+    return Solver(backend, record, threads, seed, settings, options, attach)
 
 
 def _run(solver: Solver, policy: Policy, known: Floats | None, lp_method: str | None) -> None:

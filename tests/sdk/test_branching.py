@@ -11,6 +11,8 @@ from resolvent.branching.imitator import confident_scores
 from resolvent.branching.rules import Pseudocost, Random, Ranker, Strong
 from resolvent.comparison.agreement import Agreement, measure_agreement
 from resolvent.learning import lessons, tuning
+from resolvent.modeling.standard import standard_form
+from resolvent.policy.traits import is_foreign, ranges_of
 from support import Answers, knapsack, storage
 
 EAGER = rv.Branching(probes=5, margin=1e9)
@@ -195,3 +197,20 @@ def test_without_torch_the_message_gives_the_install_command(tmp_path):
     )
     assert done.returncode == 2 and done.stderr.count("\n") == 1
     assert 'pip install ".[learn]"' in done.stderr
+
+
+def test_settings_and_a_rule_are_left_out_on_another_family_but_not_at_another_size():
+    models = map(auction, range(3))
+    policy = rv.train(
+        models, "gmi-strong", 5, start_from=bare(None), options={"depth": 0}, workers=1
+    )
+    own, other = (next(rv.generate(name, scale=0.15)) for name in ("auction", "setcover"))
+    assert rv.solve(own, policy=policy).unused == ()
+    assert rv.solve(other, policy=policy).unused == ("settings", "brancher")
+    assert rv.solve(other, policy=replace(policy, history=None)).unused == ()
+
+
+@pytest.mark.parametrize("family", ["auction", "setcover", "indset", "knapsack", "tsp", "grid"])
+def test_a_familys_transfer_size_is_not_foreign(family):
+    larger = standard_form(next(rv.generate(family, size="transfer")))
+    assert not is_foreign(larger, ranges_of(rv.generate(family, count=1)))

@@ -86,3 +86,14 @@ def test_the_child_that_a_rule_prefers_is_visited_first(is_up):
     both = [pair for pair in visits if len(pair) == 2 and None not in pair]
     assert both and all((up < down) == is_up for down, up in both)
     assert result.objective == pytest.approx(optimum(general_integers, 1))
+
+
+def test_windows_improve_the_first_point_and_prove_nothing(monkeypatch):
+    monkeypatch.setattr("resolvent.search.solver.Solver.prove", lambda *_: None)
+    problem, rungs = next(rv.generate("grid", scale=0.5)), {"dives": 1, "reach": 1e9, "searches": 0}
+    policies = (
+        replace(rv.BUILT_IN["no-learning"], ladder=rv.Ladder(cut_rounds=0, windows=count, **rungs))
+        for count in (0, 2)
+    )
+    plain, windowed = (rv.solve(problem, policy=policy) for policy in policies)
+    assert windowed.status == "feasible" and windowed.objective > plain.objective + 1

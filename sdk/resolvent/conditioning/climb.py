@@ -11,6 +11,7 @@ from resolvent.conditioning.dive import Dive
 from resolvent.conditioning.graph import WHOLE, Graph
 from resolvent.conditioning.ladder import Ladder
 from resolvent.conditioning.restriction import Restriction
+from resolvent.conditioning.windows import search_windows
 from resolvent.problem import Problem
 from resolvent.relaxation.cuts import gomory_cuts
 from resolvent.relaxation.lp import Relaxation, Vertex
@@ -53,6 +54,10 @@ class Climb:
                 break
             if not rung or self._is_within(ladder.reach):
                 self.cut(_ROUNDS_BETWEEN_RUNGS)
+        if ladder.windows and not record.is_over() and record.point is not None:
+            doubt = self._doubt_in(record.point)
+            with record.stage("windows"):
+                search_windows(ladder, self._solver, self._graph, doubt)
         for rung in range(ladder.searches):
             if not record.is_over() and self._is_within(ladder.reach):
                 self._search(ladder.free_share * _WIDENING**rung)
@@ -128,17 +133,21 @@ class Climb:
 
     def _search(self, share: float) -> None:
         """Let the solver change the best point where it is in doubt, or was costly."""
-        record, guess = self._record, self._predict()
+        record = self._record
         if (best := record.point) is None:
             return
+        doubt = self._doubt_in(best)
         with record.stage("search"):
-            doubt = np.where(guess.values == best, 1.0 - guess.confidence, guess.confidence)
             costly = np.flatnonzero(self._losses > self._ladder.tolerance * self._gap)
             fixed = self._surest(doubt + 0.5 ** self._graph.distances(costly, 8), share)
             problem = self._with_binding_cuts()
             lower, upper = np.where(fixed, best, [problem.lower, problem.upper])
             lean = replace(self._solver, settings=self._solver.backend.lean)
             lean.explore(problem, lower, upper, _SEARCH_NODES, seconds=record.seconds)
+
+    def _doubt_in(self, point: Floats) -> Floats:
+        guess = self._predict()
+        return np.where(guess.values == point, 1.0 - guess.confidence, guess.confidence)
 
     def _surest(self, doubt: Floats, free_share: float) -> Bools:
         """All integers but the share that is most in doubt."""

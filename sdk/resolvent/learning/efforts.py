@@ -46,6 +46,7 @@ class Labeller:
             **{"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr},
             "solution": record.point,
             "root_gap": np.array(abs(1 - vertices[0].objective / (record.objective or 1e-9))),
+            "is_proven": np.array(record.is_proven()),
             "decided": decided,
             "candidates": candidates,
             "efforts": np.array(efforts),

@@ -30,11 +30,11 @@ _SIZES = np.array([QUERY_FEATURES, ROW_FEATURES, 3, 16, 4])
 _LABEL_SHARE, _FIT_SHARE = 0.6, 0.85
 _BATCH, _RATE, _MOST_EPOCHS = 2, 5e-3, 200
 _RANKING_WEIGHT = 0.1
-_WIDE_GAP = 0.02
+_WIDE_GAP, _MOSTLY = 0.02, 0.8
 
-# Far from the LP's bound, cuts close nothing, and the solver must search the conditioned problem.
+# Far from the LP's bound, cuts close nothing, and the solver must search conditioned problems.
 _NEAR = Ladder(cut_rounds=1, easy_share=0.04, free_share=0.06, spacing=1, tolerance=0.1)
-_FAR = Ladder(cut_rounds=0, dives=1, free_share=0.3, spacing=1, reach=1e9, searches=2)
+_FAR = Ladder(cut_rounds=0, dives=1, free_share=0.2, spacing=1, reach=1e9, searches=0, windows=8)
 
 
 class Options(MethodOptions):
@@ -89,7 +89,9 @@ def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
         weights = descend(learner, batch_loss, "cross-entropy", measure)
     is_far = np.median([label["root_gap"] for label in labels]) > _WIDE_GAP
     l2c = L2C(_SIZES, weights, habits, **dict(workshop.options))
-    return _tuned(workshop, replace(base, ladder=_FAR if is_far else _NEAR), l2c, deadline)
+    is_provable = np.mean([label["is_proven"] for label in labels]) > _MOSTLY
+    base = replace(base, ladder=_FAR if is_far else _NEAR)
+    return _tuned(workshop, base, l2c, bool(is_provable), deadline)
 
 
 def _loss(
@@ -111,14 +113,16 @@ def _loss(
     return loss
 
 
-def _tuned(workshop: Workshop, base: Policy, l2c: L2C, deadline: float) -> Policy:
+def _tuned(
+    workshop: Workshop, base: Policy, l2c: L2C, is_provable: bool, deadline: float
+) -> Policy:
     """Options that the user left open are tuned too."""
     rivals: Choices = {"beam": (1, 4), "guided_levels": (0, 8)}
     of_part = {
         name: (getattr(l2c, name), *([] if name in workshop.options.model_fields_set else values))
         for name, values in rivals.items()
     }
-    rivals = {"cut_rounds": (0, 2), "searches": (0, 1, 3)}
+    rivals = {"cut_rounds": (0, 2), "searches": (0, 1), "windows": (0, 8)}
     of_ladder = {name: (getattr(base.ladder, name), *values) for name, values in rivals.items()}
 
     def build(values: dict[str, Any]) -> Policy:
@@ -129,6 +133,8 @@ def _tuned(workshop: Workshop, base: Policy, l2c: L2C, deadline: float) -> Polic
     choices = {name: tuple(dict.fromkeys(both)) for name, both in (of_part | of_ladder).items()}
     usual = build({name: values[0] for name, values in choices.items()})
     cheapest = {name: min(values) for name, values in of_part.items()}
+    if not is_provable:  # a search by solving time would see nothing but time limits
+        return usual
     try:
         return tune(workshop, usual, choices, build, [cheapest], deadline)
     except NothingToLearnError:

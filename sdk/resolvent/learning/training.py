@@ -19,6 +19,7 @@ from resolvent.modeling.sources import Models, each_problem
 from resolvent.pipeline import check_limits
 from resolvent.policy.history import CurvePoint, History, Trial
 from resolvent.policy.policy import Policy, PolicyLike, as_policy
+from resolvent.policy.traits import ranges_of
 from resolvent.pool import Pool
 from resolvent.problem import Problem
 from resolvent.storage import PathLike, check_output
@@ -76,7 +77,7 @@ def train(
     base = as_policy(start_from)
     terms = Terms(get_backend(solver or base.solver or "scip").name, gap, time_limit, seed)
     settings = base.settings if base.solver == terms.solver else {}
-    base = replace(base, name="policy", solver=terms.solver, settings=settings)
+    base = replace(base, name="policy", solver=terms.solver, settings=settings, history=None)
     if method != "auto":
         METHODS[method].load()  # a missing extra is reported before any work
     chosen = METHODS.get(method, Method(method)).checked(method, options or {})
@@ -112,6 +113,7 @@ def train(
         method=method,
         models=len(problems),
         trained_on=_description(problems),
+        traits=tuple(ranges_of(problems)),
         gap=gap,
         seconds=time.time() - began,
         trials=tuple(event for event in events if isinstance(event, Trial)),

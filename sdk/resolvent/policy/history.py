@@ -43,6 +43,7 @@ class History(BaseModel):
     method: str
     models: int
     trained_on: str = ""  # the first and last model, and their sizes
+    traits: tuple[tuple[float, float], ...] = ()  # the range of each, over the models
     gap: float
     seconds: float
     trials: tuple[Trial, ...]

@@ -55,9 +55,10 @@ class Policy:
         digest = hashlib.sha256(
             repr((self.ladder, self.branching, sorted(self.settings.items()))).encode()
         )
+        # Windows and a bounder count only if present, as stored checkpoints are named without them.
+        digest.update(bytes(self.ladder.windows))
         for role in archive.PARTS:
-            part = getattr(self, role)
-            if part is None and role == "bounder":  # stored checkpoints are named without it
+            if (part := getattr(self, role)) is None and role == "bounder":
                 continue
             digest.update(type(part).__name__.encode())
             for value in getattr(part, "__dict__", {}).values():
