@@ -22,7 +22,6 @@ _FIXED = {
     "no-learning": "#2a7ab9",
     "random": "#b9a58c",
     "pseudocost": "#86bde0",
-    "gmi-strong": "#5f8f8a",
     "strong": "#24364f",
     "gmi-strong": "#8a8a2a",
 }
