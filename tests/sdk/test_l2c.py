@@ -90,10 +90,12 @@ def test_the_child_that_a_rule_prefers_is_visited_first(is_up):
 
 def test_windows_improve_the_first_point_and_prove_nothing(monkeypatch):
     monkeypatch.setattr("resolvent.search.solver.Solver.prove", lambda *_: None)
-    problem, rungs = next(rv.generate("grid", scale=0.5)), {"dives": 1, "reach": 1e9, "searches": 0}
+    observed = dict(zip(NEW.names, NEW.lower, strict=True))
+    start = {f"state({v},1)": observed[f"state({v},1)"] for v in range(25)}
+    rungs = {"cut_rounds": 0, "dives": 0, "searches": 0, "free_share": 0.3}
     policies = (
-        replace(rv.BUILT_IN["no-learning"], ladder=rv.Ladder(cut_rounds=0, windows=count, **rungs))
+        replace(rv.BUILT_IN["no-learning"], ladder=rv.Ladder(windows=count, **rungs))
         for count in (0, 2)
     )
-    plain, windowed = (rv.solve(problem, policy=policy) for policy in policies)
+    plain, windowed = (rv.solve(NEW, policy=policy, start=start) for policy in policies)
     assert windowed.status == "feasible" and windowed.objective > plain.objective + 1

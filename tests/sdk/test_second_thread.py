@@ -2,6 +2,7 @@ import threading
 import time
 
 import pytest
+from threadpoolctl import threadpool_info
 
 import resolvent as rv
 from branching_support import auction, bare, optimum
@@ -26,14 +27,15 @@ def test_two_solvers_on_one_record_give_the_right_answer():
         assert result.objective == pytest.approx(best, abs=1e-5)
 
 
-def test_both_threads_end_with_the_solve():
+def test_both_threads_end_with_the_solve_and_leave_blas_as_it_was():
+    before = threadpool_info()
     result = rv.solve(market_split(), policy="pseudocost", time_limit=0.3, threads=2)
     assert (result.status, result.stop_reason) == ("feasible", "time_limit")
     for _ in range(200):
         if not (busy := [t for t in threading.enumerate() if t.name.startswith("resolvent")]):
             break
         time.sleep(0.05)
-    assert not busy
+    assert not busy and all(library in threadpool_info() for library in before)
 
 
 def test_without_a_policy_the_solver_stays_stock():

@@ -7,7 +7,8 @@ import pytest
 
 import resolvent as rv
 from resolvent.conditioning.conditioner import NearestInteger
-from resolvent.learning import store, timing, training, tuning
+from resolvent.checkpoints import Store
+from resolvent.learning import timing, training, tuning
 from resolvent.learning.methods import METHODS
 from resolvent.learning.workshop import Terms
 from support import market_split, storage
@@ -98,7 +99,7 @@ def test_a_method_with_nothing_to_learn_says_so():
 
 
 def test_an_interrupted_run_resumes_from_its_stored_solves(monkeypatch, tmp_path):
-    put, stored = store.Store.put, []
+    put, stored = Store.put, []
 
     def interrupted_after_four(self, key, arrays):
         put(self, key, arrays)
@@ -106,7 +107,7 @@ def test_an_interrupted_run_resumes_from_its_stored_solves(monkeypatch, tmp_path
         if len(stored) == 4:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(store.Store, "put", interrupted_after_four)
+    monkeypatch.setattr(Store, "put", interrupted_after_four)
     (tmp_path / "mine.txt").touch()
     with pytest.raises(KeyboardInterrupt):
         train(FAMILY, "basis", checkpoints=tmp_path)

@@ -108,7 +108,8 @@ def _kind(role: str, part: object) -> str:
 
 
 def _read_part(archive: zipfile.ZipFile, role: str, kind: str) -> object:
-    cls = resolve_name(PARTS[role][kind])
-    members = {f.name: archive.read(f"{role}/{f.name}.npy") for f in dataclasses.fields(cls)}
-    arrays = {name: np.load(io.BytesIO(content)) for name, content in members.items()}
-    return cls(**{name: array if array.ndim else array.item() for name, array in arrays.items()})
+    cls, values = resolve_name(PARTS[role][kind]), {}
+    for field in dataclasses.fields(cls):
+        array = np.load(io.BytesIO(archive.read(f"{role}/{field.name}.npy")))
+        values[field.name] = array.item() if field.type in (int, float, str) else array
+    return cls(**values)

@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
@@ -15,6 +16,17 @@ _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 0.8
 
 
+_libraries = cache(ThreadpoolController)
+
+
+@contextmanager
+def _without_blas_threads() -> Iterator[None]:
+    """Our dense products are too small to share out, and idle BLAS threads spin on other cores."""
+    with _libraries().limit(limits=1, user_api="blas"):
+        yield
+
+
+@_without_blas_threads()
 def supervise(
     works: Sequence[Callable[[], None]],
     record: Record,
@@ -29,7 +41,7 @@ def supervise(
     if stop is not None and stop():
         record.stop_reason = StopReason.STOPPED
     threads = ThreadPoolExecutor(len(works), thread_name_prefix="resolvent")
-    futures = [threads.submit(_without_blas_threads, work) for work in works]
+    futures = [threads.submit(work) for work in works]
     threads.shutdown(wait=False)
     reported, leave_at, running, winner = 0, math.inf, set(futures), 0
     while running and time.perf_counter() < leave_at:
@@ -53,12 +65,3 @@ def supervise(
             leave_at = min(leave_at, time.perf_counter() + _GRACE_SECONDS)
     record.stop_reason = record.stop_reason or StopReason.NUMERICAL  # which ends any other work
     return winner
-
-
-_libraries = cache(ThreadpoolController)
-
-
-def _without_blas_threads(work: Callable[[], None]) -> None:
-    """Our dense products are too small to share out, and idle BLAS threads spin on other cores."""
-    with _libraries().limit(limits=1, user_api="blas"):
-        work()
