@@ -6,8 +6,8 @@ import pyomo.environ as pyo
 import pytest
 
 import resolvent as rv
-from resolvent.conditioning.conditioner import NearestInteger
 from resolvent.checkpoints import Store
+from resolvent.conditioning.conditioner import NearestInteger
 from resolvent.learning import timing, training, tuning
 from resolvent.learning.methods import METHODS
 from resolvent.learning.workshop import Terms
