@@ -243,3 +243,15 @@ def test_water_values_follow_from_the_scenarios_of_a_history(tmp_path):
         plan_for(river, [10] * 49, water_values=table)
     with pytest.raises(rv.InputError, match=r"no year of the history .* 08 January"):
         hydro.water_values(river, *history, start="2025-01-06", days=3, stage_days=1)
+
+
+def test_a_rolling_plan_that_cannot_be_saved_keeps_its_windows(tmp_path):
+    def full_disk(plan):
+        raise OSError("no space left")
+
+    with pytest.raises(OSError, match="no space"):
+        hydro.roll(*two_lakes(), checkpoints=tmp_path, save=full_disk)
+    assert len(list(tmp_path.iterdir())) == 3
+    saved = []
+    plan = hydro.roll(*two_lakes(), checkpoints=tmp_path, save=saved.append)
+    assert saved[0] is plan and not list(tmp_path.iterdir())

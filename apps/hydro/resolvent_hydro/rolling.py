@@ -1,6 +1,7 @@
 """Day after day: plan a window, keep its first part, and start the next from where that ends."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Unpack
@@ -42,6 +43,7 @@ def roll(
     time_limit: float | None = 300,
     threads: int = 1,
     checkpoints: PathLike | None = None,
+    save: Callable[[Plan], object] | None = None,
     progress: bool = False,
     **conditions: Unpack[Conditions],
 ) -> Plan:
@@ -53,6 +55,7 @@ def roll(
         time_limit: Seconds for each window.
         checkpoints: Where finished windows wait, so that the same call resumes after an
             interruption; by default the user's cache folder. They are deleted on success.
+        save: Called with the whole plan. If it fails, as on a full disk, the checkpoints stay.
     """
     began = time.perf_counter()
     if check_days(keep_days, "keep_days") > check_days(window_days, "window_days"):
@@ -75,6 +78,8 @@ def roll(
             pieces.append(piece)
             today = state_after(case, piece.quantities, kept - first)
     whole = checked(_joined(run, pieces, time.perf_counter() - began))
+    if save:
+        save(whole)
     store.remove()
     return whole
 

@@ -71,7 +71,9 @@ def schedule(
         **_effort(solver, policy, gap, time_limit, threads),
     )
     tomorrow = min(days_later(plan.case.times[0], 1), plan.case.end)
-    _report(plan, out, save_state, state_at or tomorrow, as_json, strict)
+    _show(plan, as_json)
+    _save(out, save_state, state_at or tomorrow, plan)
+    _exit(plan, strict)
 
 
 @resumable()
@@ -112,10 +114,12 @@ def roll(
         outages=outages,
         water_values=water_values,
         checkpoints=checkpoints,
+        save=lambda whole: _save(out, save_state, whole.case.end, whole),
         progress=True,
         **_effort(solver, policy, gap, time_limit, threads),
     )
-    _report(plan, out, save_state, plan.case.end, as_json, strict)
+    _show(plan, as_json)
+    _exit(plan, strict)
 
 
 def _effort(
@@ -146,14 +150,7 @@ def _check_outputs(out: list[Path] | None, state: Path | None, *inputs: str | Pa
     check_output(state, *inputs)
 
 
-def _report(
-    plan: "hydro.Plan",
-    out: list[Path] | None,
-    state: Path | None,
-    state_time: Any,
-    as_json: bool,
-    strict: bool,
-) -> None:
+def _show(plan: "hydro.Plan", as_json: bool) -> None:
     from resolvent import console
     from resolvent_hydro import summary
 
@@ -164,8 +161,14 @@ def _report(
         console.out.print(summary.render(figures))
     if not plan.result.has_solution:
         raise typer.Exit(1)
+
+
+def _save(out: list[Path] | None, state: Path | None, state_time: Any, plan: "hydro.Plan") -> None:
     for path in out or []:
         plan.save(path)
     if state:
         plan.state_at(state_time).save(state)
+
+
+def _exit(plan: "hydro.Plan", strict: bool) -> None:
     raise typer.Exit(int(strict and (plan.result.status != "optimal" or bool(plan.violations))))
