@@ -1,3 +1,4 @@
+import errno
 import subprocess
 import sys
 import time
@@ -63,6 +64,25 @@ def test_a_crash_or_a_stop_loses_no_finished_work_and_jobs_take_turns(runner, tm
     ended(stopped)
     assert [job.state for job in runner.jobs()] == ["failed", "stopped"]
     assert instances_of(crashed) == instances_of(stopped) == {"easy"}
+
+
+def test_a_full_disk_fails_a_job_with_a_message_and_the_queue_goes_on(
+    runner, tmp_path, monkeypatch
+):
+    easy, save = model_file(knapsack(), tmp_path / "easy.mps"), Job.save
+
+    def save_once(job, **changes):
+        if changes:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return save(job)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Job, "save", save_once)
+        job = compare(runner, easy)
+        wait_until(lambda: not runner.current(job).is_active)
+    assert [(j.state, j.message) for j in runner.jobs()] == [("failed", "No space left on device")]
+    runner.remove(job)
+    assert not job.folder.exists() and ended(compare(runner, easy)).state == "done"
 
 
 def test_a_bad_model_gets_the_command_lines_message(runner, cli, tmp_path, monkeypatch):

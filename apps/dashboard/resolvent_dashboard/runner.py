@@ -14,7 +14,7 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
-from resolvent.errors import InputError
+from resolvent.errors import InputError, in_words
 from resolvent_dashboard.jobs import ERROR, LOG, Files, Job, saved_jobs
 from resolvent_dashboard.tasks import Task
 
@@ -38,13 +38,18 @@ class Runner:
         self._queue = ThreadPoolExecutor(1)
         self._worker: subprocess.Popen[bytes] | None = None  # at a job, or ready for the next
         self._stopping: set[str] = set()
+        self._unsaved: dict[str, Job] = {}  # failures that a full disk had no room for
         self._awake = self._closed = False
         for job in self.jobs():
             if job.is_active:
                 job.save(state="stopped", message="The dashboard ended before this run did.")
 
     def jobs(self, page: str | None = None) -> list[Job]:
-        return [job for job in saved_jobs(self.folder) if page in (None, job.page)]
+        jobs = (self._unsaved.get(job.id, job) for job in saved_jobs(self.folder))
+        return [job for job in jobs if page in (None, job.page)]
+
+    def current(self, job: Job) -> Job:
+        return self._unsaved.get(job.id) or Job.load(job.folder)
 
     def submit(self, page: str, title: str, task: Task | None, files: Files) -> Job:
         job = Job.create(self.folder, page, title, task, files).save()
@@ -61,7 +66,7 @@ class Runner:
     def stop(self, job: Job) -> None:
         """What the job has finished is kept."""
         with self._lock, suppress(FileNotFoundError):
-            job = Job.load(job.folder)
+            job = self.current(job)
             if job.state == "waiting":
                 job.save(state="stopped")
             elif job.state == "running" and self._worker:
@@ -70,7 +75,7 @@ class Runner:
 
     def remove(self, job: Job) -> None:
         with self._lock, suppress(FileNotFoundError):
-            if not Job.load(job.folder).is_active:
+            if not self.current(job).is_active:
                 shutil.rmtree(job.folder)
 
     def wake(self) -> None:
@@ -107,6 +112,13 @@ class Runner:
         self._claim.release()
 
     def _run(self, job: Job) -> None:
+        try:
+            self._hand_to_worker(job)
+        except OSError as error:
+            failure = {"state": "failed", "message": in_words(error)}
+            self._unsaved[job.id] = job.model_copy(update=failure)
+
+    def _hand_to_worker(self, job: Job) -> None:
         with self._lock:
             if self._worker and self._worker.poll() is not None:  # it died while it stood by
                 self._worker = None

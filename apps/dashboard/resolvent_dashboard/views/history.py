@@ -77,7 +77,7 @@ def follow(runner: Runner, job: Job, body: Callable[[Job], None] = lambda job: N
 
     @st.fragment(run_every=_POLL_SECONDS)
     def live() -> None:
-        now = Job.load(job.folder) if job.folder.exists() else None
+        now = runner.current(job) if job.folder.exists() else None
         if now is None or not now.is_active:
             st.rerun()
         with st.container(horizontal=True, vertical_alignment="center"):
