@@ -48,10 +48,7 @@ class Relaxation:
         self._original, self._record = problem, record
         self._highs = to_highs(self.problem, relax=True)
         self._highs.resetThreadScheduler(True)  # another run's thread count would fail ours
-        # Presolve would be undone for the first re-solve, and exact steepest-edge weights
-        # recomputed after every change.
-        self._highs.setOptionValue("presolve", "off")
-        self._highs.setOptionValue("simplex_dual_edge_weight_strategy", _DEVEX)
+        self._highs.setOptionValue("presolve", "off")  # it would be undone for the first re-solve
         self._highs.setOptionValue("simplex_iteration_limit", _ITERATIONS_BETWEEN_CHECKS)
 
     def solve(self, *, strict: bool = False) -> Vertex | None:
@@ -76,6 +73,7 @@ class Relaxation:
         basis.col_status, basis.row_status = codes[:n], codes[n:]
         basis.alien = np.count_nonzero(statuses == BASIC) != m
         self._highs.setBasis(basis)
+        self._price_cheaply()
 
     def statuses(self, vertex: Vertex) -> Ints:
         """The basis at the latest solution: for each variable, then each row."""
@@ -96,6 +94,11 @@ class Relaxation:
             len(lower), lower, upper, cuts.nnz, cuts.indptr[:-1], cuts.indices, cuts.data
         )
         self.problem = self.problem.with_rows(cuts, lower, upper)
+        self._price_cheaply()
 
     def set_bounds(self, columns: Ints, lower: Floats, upper: Floats) -> None:
         self._highs.changeColsBounds(len(columns), columns.astype(np.int32), lower, upper)
+
+    def _price_cheaply(self) -> None:
+        """Steepest-edge weights are free at a cold start, but must be computed for any other."""
+        self._highs.setOptionValue("simplex_dual_edge_weight_strategy", _DEVEX)
