@@ -108,12 +108,11 @@ def plugin(bench):
 
 
 def policies(bench):
-    """Python: each built-in policy, a foreign one, and two threads; geometric means"""
+    """Python: each built-in policy, and a foreign one; geometric means"""
     for family, scale in (("auction", 0.4), ("auction", 1.0), ("grid", 0.6), ("grid", 1.0)):
         problems = list(rv.generate(family, bench.repeats, bench.seed, scale=scale))
         contenders = {name: {"policy": name} for name in rv.BUILT_IN}
         contenders["the hydro policy"] = {"policy": hydro.shipped_policy()}
-        contenders["no-learning, 2 threads"] = {"policy": "no-learning", "threads": 2}
 
         def seconds(terms, problems=problems):
             results = (rv.solve(p, "scip", time_limit=_CAP_SECONDS, **terms) for p in problems)
@@ -122,6 +121,22 @@ def policies(bench):
         stock = seconds({})
         for name, terms in contenders.items():
             show(f"{family} at {scale:g}, {name}", seconds(terms), stock)
+
+
+def threads(bench):
+    """Python: two threads, where "stock" is one thread on the same policy; geometric means"""
+    for family, policy, options in (
+        ("knapsack", None, {}),
+        ("auction", None, {"scale": 0.8}),
+        ("auction", "random", {"scale": 0.8}),  # a policy at its worst
+        ("hydro", "no-learning", {"days": 7}),
+    ):
+        solve = partial(rv.solve, policy=policy, time_limit=_CAP_SECONDS)
+        problems = rv.generate(family, 2 * bench.repeats, bench.seed, **options)
+        pairs = [[solve(problem, threads=k).seconds for k in (2, 1)] for problem in problems]
+        two, one = zip(*pairs, strict=True)
+        note = f"slowest {max(two):.2f} s and {max(one):.2f} s"
+        show(f"{family}, {policy or 'no policy'}", geometric_mean(two), geometric_mean(one), note)
 
 
 def foreign(bench):
@@ -178,7 +193,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(commands, files, speed_limits.overhead, speed_limits.memory, speed_limits.scaling),
-        *(plugin, policies, foreign, lp_methods, schedules, training, dashboard),
+        *(plugin, policies, threads, foreign, lp_methods, schedules, training, dashboard),
     )
 }
 

@@ -57,7 +57,8 @@ def solve(
         solver: "scip" or "highs". By default the one the policy was trained for, else SCIP.
         policy: A Policy, its file or a built-in name. None leaves the solver to its defaults.
         time_limit: Seconds for every stage together.
-        threads: With a policy, the second runs a stock solver, and the first proof ends both.
+        threads: With a policy, or with no solver named, the second runs a stock solver. The first
+            proof ends both.
         start: Known values by variable name, for all variables or only some.
         options: The solver's own options, by its own names.
         lp_method: For an LP: "simplex", "ipm", "admm" or "pdlp", in place of the solver. It starts
@@ -81,8 +82,9 @@ def solve(
     engine = _engine(backend, record, advice, threads, seed, options or {})
     should_stop = stop.is_set if isinstance(stop, threading.Event) else stop
     engines, works = [engine], [partial(_run, engine, advice, known, lp_method)]
-    if threads > 1 and advice.gives_advice and not standard.is_lp:
-        engines.append(rival := rival_of(engine, may_switch=not solver and not options))
+    may_switch = not solver and not options
+    if threads > 1 and (advice.gives_advice or may_switch) and not standard.is_lp:
+        engines.append(rival := rival_of(engine, may_switch=may_switch))
         works = [
             partial(_run, replace(engine, threads=threads - 1), advice, known, lp_method),
             partial(run_rival, rival, has_ladder=advice.conditioner is not None),

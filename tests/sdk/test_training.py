@@ -70,7 +70,7 @@ def test_settings_stay_within_the_allow_list(solver):
 def test_auto_tries_every_method_and_says_what_it_kept(capsys):
     policy = rv.train(FAMILY, budget=300, gap=5e-3)
     trials = {trial.part: trial for trial in policy.history.trials}
-    assert list(trials) == ["ladder", "basis", "primal", "settings", "ranker", "probing"]
+    assert list(trials) == ["ladder", "basis", "primal", "settings", "ranker", "probing", "highs"]
     assert (policy.lp_start is not None) == trials["basis"].kept
     assert all(trial.speed_up > 1 for trial in trials.values() if trial.kept)
     assert str(trials["primal"]) in capsys.readouterr().err
@@ -89,8 +89,24 @@ def test_auto_keeps_a_part_only_if_it_is_faster_on_the_last_models(monkeypatch, 
     monkeypatch.setattr(
         training, "METHODS", {"basis": replace(METHODS["basis"], share=lambda *_: 1.0)}
     )
-    assert (train(FAMILY, "auto").lp_start is not None) == kept
+    assert (train(FAMILY, "auto", solver="scip").lp_start is not None) == kept
     assert timed == [["storage_8", "storage_9"]]
+
+
+@pytest.mark.parametrize(
+    ("named", "gain", "chosen"), [(None, 2, "highs"), (None, 1.1, "scip"), ("scip", 2, "scip")]
+)
+def test_auto_moves_to_a_clearly_faster_solver_unless_one_is_named(
+    monkeypatch, named, gain, chosen
+):
+    def with_settings(workshop, policy, *rest):
+        return replace(policy, settings={"conflict/enable": False})
+
+    monkeypatch.setattr(training, "_assemble", with_settings)
+    monkeypatch.setattr(training, "race", lambda *given, **options: np.array([[gain, 1.0]] * 2))
+    policy = train(FAMILY, "auto", solver=named)
+    assert rv.solve(FAMILY[0], policy=policy).solver == chosen
+    assert bool(policy.settings) == (chosen == "scip")
 
 
 def test_a_method_with_nothing_to_learn_says_so():
@@ -151,7 +167,9 @@ def test_bad_arguments_are_named(arguments, message):
 def test_auto_leaves_out_the_ladder_where_its_gap_stays_wide(monkeypatch):
     for_ladder = {name: method for name, method in METHODS.items() if method.is_for_ladder}
     monkeypatch.setattr(training, "METHODS", for_ladder)
-    trials = train([market_split(3, seed) for seed in range(5)], "auto").history.trials
+    trials = train(
+        [market_split(3, seed) for seed in range(5)], "auto", solver="scip"
+    ).history.trials
     assert [(t.kept, t.note) for t in trials] == [(False, "the ladder leaves gaps of over 2%")] * 3
 
 

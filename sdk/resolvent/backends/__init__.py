@@ -14,3 +14,7 @@ def get_backend(name: str) -> Backend:
     if name not in SOLVERS:
         raise InputError(f"unknown solver {name!r}; choose from {', '.join(SOLVERS)}")
     return resolve_name(SOLVERS[name])()
+
+
+def other_solver(name: str) -> str:
+    return next(other for other in SOLVERS if other != name)

@@ -4,13 +4,14 @@ import math
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
 import pyscipopt
 from pyscipopt import SCIP_EVENTTYPE, SCIP_PARAMSETTING, SCIP_STAGE
 
-from resolvent.arrays import Floats
+from resolvent.arrays import Floats, entry_rows
 from resolvent.backends.protocol import End, Job, Outcome, Setting
 from resolvent.errors import InputError
 from resolvent.problem import INFINITE, Problem
@@ -107,23 +108,17 @@ def _load(model: pyscipopt.Model, problem: Problem) -> tuple[list[Any], list[Any
     kinds = np.where(problem.integer, "I", "C")
     kinds[problem.integer & (problem.lower >= 0) & (problem.upper <= 1)] = "B"
     columns = (kinds, _finite(problem.lower), _finite(problem.upper), problem.cost)
-    variables = [
-        model.addVar(f"x{j}", *column)
-        for j, column in enumerate(zip(*(array.tolist() for array in columns), strict=True))
-    ]
+    # With `map`, the loops run in C.
+    names = map("x{}".format, count())
+    variables = list(map(model.addVar, names, *(array.tolist() for array in columns)))
     model.addObjoffset(problem.offset)
-    starts, entries = problem.matrix.indptr.tolist(), problem.matrix.data.tolist()
-    used = [variables[j] for j in problem.matrix.indices.tolist()]
-    sides = zip(
-        _finite(problem.row_lower).tolist(), _finite(problem.row_upper).tolist(), strict=True
-    )
-    rows, nothing = [], pyscipopt.Expr()
-    for i, (low, high) in enumerate(sides):
-        # An empty row that is then filled loads several times faster than an expression.
-        row = model.addCons(pyscipopt.ExprCons(nothing, low, high), f"r{i}")
-        for k in range(starts[i], starts[i + 1]):
-            model.addCoefLinear(row, used[k], entries[k])
-        rows.append(row)
+    # Empty rows that are then filled load several times faster than expressions.
+    sides = _finite(problem.row_lower).tolist(), _finite(problem.row_upper).tolist()
+    empty = map(pyscipopt.ExprCons, repeat(pyscipopt.Expr()), *sides)
+    rows, matrix = list(map(model.addCons, empty, map("r{}".format, count()))), problem.matrix
+    owners = map(rows.__getitem__, entry_rows(matrix).tolist())
+    used = map(variables.__getitem__, matrix.indices.tolist())
+    list(map(model.addCoefLinear, owners, used, matrix.data.tolist()))
     return variables, rows
 
 

@@ -20,7 +20,7 @@ _LOST = 2.0  # times as slow
 
 @dataclass(frozen=True)
 class Race:
-    """Times each policy on one problem, back to back so that they meet the same machine.
+    """Times each policy on its solver and one problem, back to back to meet the same machine.
 
     The first is the one to beat, and runs last. If the deadline cuts it short when it has already
     lost, the time that it took counts.
@@ -34,7 +34,7 @@ class Race:
         cap = min(self.caps.get(problem.fingerprint, np.inf), terms.time_limit or np.inf)
         for k in reversed(range(len(self.policies))):
             limit, began = min(cap, terms.seconds(deadline)), time.process_time()
-            result = solve(problem, terms.solver, self.policies[k], terms.gap, limit, 1, terms.seed)
+            result = solve(problem, None, self.policies[k], terms.gap, limit, 1, terms.seed)
             seconds[k] = max(time.process_time() - began, 1e-4)
             needs_solver[k] = "solver" in result.stages
             if result.stop_reason is StopReason.TIME_LIMIT and limit < cap:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from resolvent.arrays import Floats
-from resolvent.backends import get_backend
+from resolvent.backends import get_backend, other_solver
+from resolvent.branching.effort import Branching
 from resolvent.checkpoints import Store, digest
 from resolvent.console import progress_bars
 from resolvent.errors import InputError
@@ -28,6 +29,7 @@ _HELD_OUT = 0.2  # of the models, for validation; and as many again for tuning
 _LOADING_SHARE = 0.5
 _FITTING_SHARE = 0.8  # of a method's time; the rest validates it
 _LEAST_GAIN = math.log(1.02)
+_SWITCH_SHARE, _SWITCH_GAIN = 0.05, math.log(1.25)  # of the budget, to try the other solver
 
 
 def train(
@@ -56,7 +58,8 @@ def train(
         method: "auto" tries every method and keeps the parts that measure faster.
         start_from: A policy to add to. `ranker` distils its brancher.
         options: The method's own, by name.
-        solver: The solver that the policy is for; by default `start_from`'s, else SCIP.
+        solver: The solver that the policy is for; by default `start_from`'s, else SCIP,
+            unless `auto` finds HiGHS clearly faster.
         time_limit: Seconds for any one solve.
         workers: Processes; by default one for each core.
         cluster: The address of a Dask scheduler, whose workers then do the solving.
@@ -76,6 +79,7 @@ def train(
         check_output(out)
     base = as_policy(start_from)
     terms = Terms(get_backend(solver or base.solver or "scip").name, gap, time_limit, seed)
+    may_switch = method == "auto" and not (solver or base.solver or base.brancher)
     settings = base.settings if base.solver == terms.solver else {}
     base = replace(base, name="policy", solver=terms.solver, settings=settings, history=None)
     if method != "auto":
@@ -108,7 +112,10 @@ def train(
             raise InputError(f"training needs at least 2 models, and got {len(problems)}")
         store = Store(checkpoints, f"training-{digest(terms, problems[0].fingerprint)}")
         workshop = Workshop(*_split(problems), terms, pool, store, bars, device, report, chosen)
-        policy = _assemble(workshop, base, method, began + 0.97 * budget)
+        deadline = began + 0.97 * budget
+        policy = _assemble(workshop, base, method, deadline - may_switch * _SWITCH_SHARE * budget)
+        if may_switch:
+            policy = _on_faster_solver(workshop, policy, deadline)
     history = History(
         method=method,
         models=len(problems),
@@ -165,8 +172,24 @@ def _assemble(workshop: Workshop, policy: Policy, method: str, deadline: float) 
     return policy
 
 
+def _on_faster_solver(workshop: Workshop, policy: Policy, deadline: float) -> Policy:
+    """On some families, the other solver's defaults beat all that this one has learned."""
+    name = other_solver(workshop.terms.solver)
+    moved = replace(policy, solver=name, settings={}, brancher=None, branching=Branching())
+    trial = _validate(workshop, name, policy, moved, deadline, False, _SWITCH_GAIN)
+    note = "without the first solver's settings and brancher" if trial.kept else trial.note
+    workshop.report(trial.model_copy(update={"note": note}))
+    return moved if trial.kept else policy
+
+
 def _validate(
-    workshop: Workshop, part: str, without: Policy, candidate: Policy, deadline: float, insist: bool
+    workshop: Workshop,
+    part: str,
+    without: Policy,
+    candidate: Policy,
+    deadline: float,
+    insist: bool,
+    least_gain: float = _LEAST_GAIN,
 ) -> Trial:
     def is_clear(seconds: Floats) -> bool:
         gain, error = gain_and_error(seconds)
@@ -177,5 +200,5 @@ def _validate(
     if not len(seconds):
         return Trial(part=part, kept=insist, note="the budget left no time to measure it")
     gain, error = gain_and_error(seconds)
-    kept = insist or gain > max(_LEAST_GAIN, error / 2)
+    kept = insist or gain > max(least_gain, error / 2)
     return Trial(part=part, kept=kept, speed_up=math.exp(gain), models=len(seconds))

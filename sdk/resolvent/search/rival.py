@@ -1,9 +1,9 @@
-"""What a second thread does beside a policy: it runs a stock solver on the same record."""
+"""What a second thread does: it runs a stock solver on the same record."""
 
 import time
 from dataclasses import replace
 
-from resolvent.backends import SOLVERS, get_backend
+from resolvent.backends import get_backend, other_solver
 from resolvent.search.solver import Solver
 
 _LADDER_HEAD_START = 0.5  # seconds; loading a solver holds the GIL, which a quick ladder needs
@@ -12,9 +12,8 @@ _POLL_SECONDS = 0.02
 
 def rival_of(solver: Solver, *, may_switch: bool) -> Solver:
     """Unless the user chose, it is the other solver, whose hard cases are different ones."""
-    other = next(name for name in SOLVERS if name != solver.backend.name)
-    backend = get_backend(other) if may_switch else solver.backend
-    return replace(solver, backend=backend, threads=1, settings={}, attach=None)
+    backend = get_backend(other_solver(solver.backend.name)) if may_switch else solver.backend
+    return replace(solver, backend=backend, threads=1, settings={}, attach=None, is_rival=True)
 
 
 def run_rival(rival: Solver, *, has_ladder: bool) -> None:

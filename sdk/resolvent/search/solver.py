@@ -28,6 +28,7 @@ class Solver:
     settings: Mapping[str, Setting]
     options: Mapping[str, Setting]
     attach: Callable[[Any], None] | None = None  # the policy's branching, for the whole problem
+    is_rival: bool = False  # then another thread's point may close the gap to this one's bound
 
     def explore(
         self, problem: Problem, lower: Floats, upper: Floats, nodes: int, seconds: float = math.inf
@@ -68,6 +69,18 @@ class Solver:
     def _prove(self, problem: Problem, strict: bool) -> None:
         record = self.record
         has_own_bound = np.isfinite(record.bound)  # then we may see the proof before the solver
+        seen = -math.inf
+
+        def on_bound(bound: float) -> None:
+            nonlocal seen
+            seen = bound
+            record.preview(bound)
+
+        def should_stop() -> bool:
+            if self.is_rival:
+                return record.is_over() or verdict.is_proven(record.objective, seen, record.gap)
+            return record.is_over() if has_own_bound else record.must_stop()
+
         outcome = self._run(
             problem,
             gap=record.gap / 2 if strict else record.gap,
@@ -75,8 +88,8 @@ class Solver:
             strict=strict,
             attach=self.attach,
             on_point=record.offer,
-            on_bound=record.preview,
-            should_stop=record.is_over if has_own_bound else record.must_stop,
+            on_bound=on_bound,
+            should_stop=should_stop,
         )
         if outcome.end is End.INFEASIBLE:
             if record.point is None:
@@ -85,7 +98,7 @@ class Solver:
             self._settle_unbounded(strict)
         else:
             self._take(outcome)
-        if outcome.end in _LIMITS and not record.is_over():
+        if outcome.end in _LIMITS and not (record.is_over() or self.is_rival):
             record.stop_reason = _LIMITS[outcome.end]
 
     def _take(self, outcome: Outcome) -> None:
