@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 import platformdirs
+from scipy.sparse import csr_array
 
 from resolvent.storage import PathLike, replacing
 
@@ -19,6 +20,16 @@ Arrays = dict[str, npt.NDArray[Any]]
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def matrix_arrays(matrix: csr_array) -> Arrays:
+    return {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr}
+
+
+def graph_matrix(arrays: Arrays) -> csr_array:
+    """From `matrix_arrays`, stored beside the features of the "rows" and the "columns"."""
+    shape = len(arrays["rows"]), len(arrays["columns"])
+    return csr_array((arrays["data"].astype("f4"), arrays["indices"], arrays["indptr"]), shape)
 
 
 class Store:

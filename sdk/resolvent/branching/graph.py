@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from pyscipopt.scip import Column, Row
+from pyscipopt.scip import Row
 from scipy.sparse import csr_array
 
 from resolvent.arrays import Bools, Floats
@@ -23,10 +23,10 @@ class Bipartite(NamedTuple):
 def bipartite(model: Any, snapshot: Snapshot) -> Bipartite:
     lp_rows = model.getLPRowsData()
     rows = snapshot.rows(lp_rows)
-    getters = Column.getPrimsol, Column.getLb, Column.getUb
-    value, lower, upper = (each(getter, snapshot.columns) for getter in getters)
     duals = each(Row.getDualsol, lp_rows) / snapshot.cost_scale
-    return graph_of(rows, snapshot.cost, snapshot.integer, (lower, upper), value, duals)
+    return graph_of(
+        rows, snapshot.cost, snapshot.integer, snapshot.bounds(), snapshot.values(), duals
+    )
 
 
 def graph_of(

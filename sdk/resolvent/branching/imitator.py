@@ -7,7 +7,7 @@ import numpy as np
 
 from resolvent.arrays import Floats
 from resolvent.branching.node import Node
-from resolvent.networks.diffusion import Context, ScoreDiffusion
+from resolvent.networks.diffusion import ScoreDiffusion
 from resolvent.networks.graph import Edges, GraphNetwork, StoredNetwork, Tensor, inference, torch
 
 _SAMPLES = 8
@@ -33,9 +33,8 @@ class Generator(StoredNetwork):
         inputs, network = _inputs(node), self.network
         noise = torch.from_numpy(node.rng.standard_normal((_SAMPLES, len(node.values)), "f4"))
         with inference():
-            context = network.context(network.encode(*inputs)[None], noise[:1].isfinite())
-            copies = Context(*(part.expand(_SAMPLES, *part.shape[1:]) for part in context))
-            return confident_scores(network.sample(copies, noise).numpy())
+            samples = network.sample(network.context(network.encode(*inputs)[None]), noise)
+        return confident_scores(samples.numpy())
 
 
 def confident_scores(samples: Floats) -> Floats:

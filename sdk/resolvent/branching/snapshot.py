@@ -51,6 +51,13 @@ class Snapshot:
             self._signature = self._signed(rows)
         return self._rows
 
+    def values(self) -> Floats:
+        return each(Column.getPrimsol, self.columns)
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The present node's."""
+        return each(Column.getLb, self.columns), each(Column.getUb, self.columns)
+
     def _signed(self, rows: list[Any]) -> tuple[list[int], list[str]]:
         """An address alone may be a freed cut's."""
         return list(map(hash, rows)), [row.name for row in rows[self._lasting :]]

@@ -6,11 +6,9 @@ from typing import Any
 
 import numpy as np
 from pyscipopt import SCIP_LPSOLSTAT
-from pyscipopt.scip import Column
 
 from resolvent.arrays import Floats, Ints
 from resolvent.branching.node import PROBE_ITERATIONS, Node, Split, product_score
-from resolvent.branching.snapshot import each
 
 _LARGEST_WEIGHT = 100  # beyond it, the integers' tolerances add up to a fraction
 _LEAST_FRACTION = 1e-3
@@ -46,8 +44,7 @@ def gmi_splits(node: Node) -> list[Split]:
     Any whole weights on integer variables make a valid split, so a poor tableau does no harm.
     """
     model, snapshot = node.model, node.snapshot
-    getters = Column.getPrimsol, Column.getLb, Column.getUb
-    value, lower, upper = (each(getter, snapshot.columns) for getter in getters)
+    value, (lower, upper) = snapshot.values(), snapshot.bounds()
     basis = {column: row for row, column in enumerate(model.getLPBasisInd())}
     may_move = np.array([v.vtype() in ("BINARY", "INTEGER") for v in snapshot.variables])
     may_move &= lower < upper

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
-from pyscipopt.scip import Column
 from scipy.special import expit, log_softmax
 
 from resolvent.arrays import Bools, Floats, Ints
 from resolvent.branching.node import Node
 from resolvent.branching.rules import Brancher
-from resolvent.branching.snapshot import each
 from resolvent.conditioning.conditioner import Guess
 from resolvent.conditioning.query import Query
 from resolvent.networks.batch import Batch
@@ -110,9 +108,7 @@ class _Guide:
         if node.depth >= self.l2c.guided_levels or (places < 0).all():
             return None
         is_known = (snapshot.origins >= 0) & query.is_open[snapshot.origins]
-        lower, upper = (
-            each(get, snapshot.columns)[is_known] for get in (Column.getLb, Column.getUb)
-        )
+        lower, upper = (side[is_known] for side in snapshot.bounds())
         known, evidence = snapshot.origins[is_known], np.zeros(len(query.below), np.int8)
         evidence[known] = 1 * (lower > query.below[known]) - (upper <= query.below[known])
         (opinion,) = self.l2c.opinions(query, [evidence])

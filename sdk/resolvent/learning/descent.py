@@ -37,10 +37,6 @@ def hold_out(examples: Sequence[Example]) -> tuple[Sequence[Example], Sequence[E
     return examples[:-count] or examples, examples[-count:]
 
 
-def device_of(workshop: Workshop) -> torch.device:
-    return torch.device(workshop.device)
-
-
 class Learner:
     """A network in training. It resumes from its last review, if the same run made one.
 
@@ -59,7 +55,7 @@ class Learner:
         most_steps: float = math.inf,
         weight_decay: float = 0.05,
     ) -> None:
-        self.network = network.to(device_of(workshop))
+        self.network = network.to(workshop.device)
         self.steps = 0
         self._best: Floats | None = None
         self._workshop, self._part, self._rate, self._most_steps = workshop, part, rate, most_steps

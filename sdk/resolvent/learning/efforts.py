@@ -6,7 +6,7 @@ import numpy as np
 
 from resolvent.arrays import Bools, Floats
 from resolvent.backends import get_backend
-from resolvent.checkpoints import Arrays
+from resolvent.checkpoints import Arrays, matrix_arrays
 from resolvent.conditioning.query import Query
 from resolvent.learning.primal import careful_solution
 from resolvent.learning.workshop import Terms
@@ -40,10 +40,9 @@ class Labeller:
             _effort(record.problem, record.point, decided | (columns == j), terms, seconds)
             for j in candidates
         ]
-        matrix = query.matrix
         return {
             **{name: array for name, array in query._asdict().items() if name != "matrix"},
-            **{"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr},
+            **matrix_arrays(query.matrix),
             "solution": record.point,
             "root_gap": np.array(abs(1 - vertices[0].objective / (record.objective or 1e-9))),
             "is_proven": np.array(record.is_proven()),

@@ -2,22 +2,12 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import partial
 
 from resolvent.arrays import Floats
-from resolvent.branching.effort import Branching
 from resolvent.branching.imitator import Generator
 from resolvent.learning.descent import Learner, descend, seeded
-from resolvent.learning.lessons import (
-    FIT_SHARE,
-    RATE,
-    SAMPLE_SHARE,
-    SIZES,
-    Example,
-    Lessons,
-    encode,
-)
-from resolvent.learning.ranker import DEPTHS, tune_effort
+from resolvent.learning.lessons import RATE, SIZES, Example, Lessons, encode, teach
 from resolvent.learning.workshop import Workshop
 from resolvent.networks.diffusion import RESIDUAL_SCALE, Context, ScoreDiffusion, noised
 from resolvent.networks.graph import Tensor, nn, torch
@@ -30,9 +20,11 @@ Errors = Callable[[ScoreDiffusion, Context, Tensor], Tensor]
 
 
 def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
-    began, seconds = time.time(), deadline - time.time()
-    lessons = Lessons.collect(workshop, base, began + SAMPLE_SHARE * seconds)
-    until = began + FIT_SHARE * seconds
+    return teach(workshop, base, deadline, partial(_learn, workshop, base))
+
+
+def _learn(workshop: Workshop, base: Policy, lessons: Lessons, until: float) -> Generator:
+    network = ScoreDiffusion(*SIZES.tolist())
 
     def phase(name: str, errors: Errors, share: float, until: float) -> Floats:
         key, steps = (base.fingerprint, name), share * lessons.most_steps
@@ -46,13 +38,9 @@ def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
 
         return descend(learner, lambda: _loss(network, lessons.draw(), errors), name, measure)
 
-    with seeded(workshop.terms.seed):
-        network = ScoreDiffusion(*SIZES.tolist())
-        pause = until - _FINE_TUNING * (until - time.time())
-        network.load_weights(phase("diffusion loss", _diffusion, 1.0, pause))
-        weights = phase("consistency loss", _consistency, _FINE_TUNING, until)
-    learned = replace(base, brancher=Generator(SIZES, weights), branching=Branching())
-    return tune_effort(workshop, learned, DEPTHS, deadline)
+    pause = until - _FINE_TUNING * (until - time.time())
+    network.load_weights(phase("diffusion loss", _diffusion, 1.0, pause))
+    return Generator(SIZES, phase("consistency loss", _consistency, _FINE_TUNING, until))
 
 
 def _loss(network: ScoreDiffusion, examples: Sequence[Example], errors: Errors) -> Tensor:

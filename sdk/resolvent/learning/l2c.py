@@ -7,18 +7,17 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
-from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from resolvent.arrays import Bools, Floats, Ints
 from resolvent.branching.graph import ROW_FEATURES
-from resolvent.checkpoints import Arrays
+from resolvent.checkpoints import Arrays, graph_matrix
 from resolvent.conditioning.l2c import L2C
 from resolvent.conditioning.ladder import Ladder
 from resolvent.conditioning.query import QUERY_FEATURES, Query
 from resolvent.learning.descent import Learner, descend, hold_out, seeded
 from resolvent.learning.efforts import Labeller
-from resolvent.learning.primal import label_all
+from resolvent.learning.primal import USUAL_LADDER, label_all
 from resolvent.learning.tuning import Choices, tune
 from resolvent.learning.workshop import MethodOptions, NothingToLearnError, Workshop
 from resolvent.networks.batch import Batch
@@ -33,7 +32,6 @@ _RANKING_WEIGHT = 0.1
 _WIDE_GAP, _MOSTLY = 0.02, 0.8
 
 # Far from the LP's bound, cuts close nothing, and the solver must search conditioned problems.
-_NEAR = Ladder(cut_rounds=1, easy_share=0.04, free_share=0.06, spacing=1, tolerance=0.1)
 _FAR = Ladder(cut_rounds=0, dives=1, free_share=0.2, spacing=1, reach=1e9, searches=0, windows=8)
 
 
@@ -53,9 +51,8 @@ class _Case(NamedTuple):
 
     @classmethod
     def of(cls, labels: Arrays) -> Self:
-        shape = len(labels["rows"]), len(labels["columns"])
-        matrix = csr_array((labels["data"], labels["indices"], labels["indptr"]), shape)
-        query = Query(**{name: {"matrix": matrix, **labels}[name] for name in Query._fields})
+        parts: dict[str, Any] = {"matrix": graph_matrix(labels), **labels}
+        query = Query(**{name: parts[name] for name in Query._fields})
         signs = np.where(labels["solution"] > query.below, 1, -1) * query.is_open
         efforts = labels["efforts"] - labels["efforts"].mean(axis=0)
         ranking = softmax(-(efforts / (efforts.std(axis=0) + 0.01)).mean(axis=1))
@@ -90,7 +87,7 @@ def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
     is_far = np.median([label["root_gap"] for label in labels]) > _WIDE_GAP
     l2c = L2C(_SIZES, weights, habits, **dict(workshop.options))
     is_provable = np.mean([label["is_proven"] for label in labels]) > _MOSTLY
-    base = replace(base, ladder=_FAR if is_far else _NEAR)
+    base = replace(base, ladder=_FAR if is_far else USUAL_LADDER)
     return _tuned(workshop, base, l2c, bool(is_provable), deadline)
 
 

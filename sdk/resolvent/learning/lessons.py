@@ -1,18 +1,22 @@
 """Strong-branching examples with their graphs, as `imitation` and `generative` learn from them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from resolvent.arrays import Floats, Ints
+from resolvent.branching.effort import Branching
 from resolvent.branching.features import CANDIDATE_FEATURES
 from resolvent.branching.graph import COLUMN_FEATURES, ROW_FEATURES
-from resolvent.checkpoints import Arrays
-from resolvent.learning.descent import hold_out
+from resolvent.branching.rules import Brancher
+from resolvent.checkpoints import Arrays, graph_matrix
+from resolvent.learning.descent import hold_out, seeded
+from resolvent.learning.ranker import DEPTHS, tune_effort
 from resolvent.learning.samples import collect
 from resolvent.learning.workshop import Workshop
 from resolvent.networks.batch import Batch
@@ -21,7 +25,7 @@ from resolvent.policy.policy import Policy
 
 SIZES = np.array([COLUMN_FEATURES, ROW_FEATURES, CANDIDATE_FEATURES, 16])
 RATE = 4e-3
-SAMPLE_SHARE, FIT_SHARE = 0.7, 0.9  # of the time: by when each is done
+_SAMPLE_SHARE, _FIT_SHARE = 0.7, 0.9  # of the time: by when each is done
 _BATCH = 8
 _MOST_EPOCHS = 30
 _SHARPNESS = 1.5  # near-ties share the label, which is less noisy than the best candidate alone
@@ -51,18 +55,26 @@ class Lessons:
     held: Sequence[Example]
     rng: np.random.Generator
 
-    @classmethod
-    def collect(cls, workshop: Workshop, base: Policy, deadline: float) -> Self:
-        models = collect(workshop, base, None, True, deadline)
-        examples = [example for samples in models for example in _examples(samples)]
-        return cls(*hold_out(examples), np.random.default_rng(workshop.terms.seed))
-
     @property
     def most_steps(self) -> int:
         return _MOST_EPOCHS * len(self.examples) // _BATCH + 1
 
     def draw(self) -> list[Example]:
         return [self.examples[k] for k in self.rng.integers(len(self.examples), size=_BATCH)]
+
+
+def teach(
+    workshop: Workshop, base: Policy, deadline: float, learn: Callable[[Lessons, float], Brancher]
+) -> Policy:
+    """Collect lessons, let `learn` make a brancher of them by its own deadline, and tune that."""
+    began, seconds, seed = time.time(), deadline - time.time(), workshop.terms.seed
+    models = collect(workshop, base, None, True, began + _SAMPLE_SHARE * seconds)
+    examples = [example for samples in models for example in _examples(samples)]
+    lessons = Lessons(*hold_out(examples), np.random.default_rng(seed))
+    with seeded(seed):
+        brancher = learn(lessons, began + _FIT_SHARE * seconds)
+    learned = replace(base, brancher=brancher, branching=Branching())
+    return tune_effort(workshop, learned, DEPTHS, deadline)
 
 
 def encode(network: GraphNetwork, examples: Sequence[Example]) -> Encoded:
@@ -87,7 +99,6 @@ def encode(network: GraphNetwork, examples: Sequence[Example]) -> Encoded:
 def _examples(samples: list[Arrays]) -> Iterator[Example]:
     for sample in samples:
         columns, rows = sample["columns"], sample["rows"]
-        if "data" in sample:
-            entries = sample["data"].astype("f4"), sample["indices"], sample["indptr"]
-            matrix = csr_array(entries, (len(rows), len(columns)))
+        if "data" in sample:  # else it is that of the sample before
+            matrix = graph_matrix(sample)
         yield Example(columns, rows, matrix, sample["chosen"], sample["features"], sample["scores"])

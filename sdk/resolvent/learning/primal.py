@@ -44,9 +44,13 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "tolerance": (0.1, 0.02, 0.05, 0.2),
     "reach": (30.0, 1000.0),
     "searches": (1, 0, 2),
+    "dives": (6, 2),
+    "windows": (0, 8),
 }
+USUAL_LADDER = Ladder(**{name: options[0] for name, options in _CHOICES.items()})
 _FIRST_TRIES: tuple[dict[str, Any], ...] = (
     {"easy_share": 1.0},
+    {"dives": 2, "windows": 8, "easy_share": 0.0},  # where wide dives are slow and end far off
     {"cut_rounds": 2, "easy_share": 0.08},
     {"free_share": 0.2, "reach": 1000.0, "searches": 2},
 )
@@ -71,7 +75,7 @@ def fit(workshop: Workshop, base: Policy, deadline: float) -> Policy:
     def with_ladder(values: dict[str, Any]) -> Policy:
         return replace(learned, ladder=Ladder(**values))
 
-    usual = with_ladder({name: options[0] for name, options in _CHOICES.items()})
+    usual = replace(learned, ladder=USUAL_LADDER)
     try:
         return tune(workshop, usual, _CHOICES, with_ladder, _FIRST_TRIES, deadline)
     except NothingToLearnError:

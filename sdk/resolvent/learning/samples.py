@@ -10,7 +10,7 @@ from resolvent.backends import get_backend
 from resolvent.branching.effort import Branching
 from resolvent.branching.node import Node, product_score
 from resolvent.branching.rules import Brancher, Pseudocost
-from resolvent.checkpoints import Arrays
+from resolvent.checkpoints import Arrays, matrix_arrays
 from resolvent.learning.workshop import NothingToLearnError, Terms, Workshop
 from resolvent.pipeline import solve
 from resolvent.policy.policy import Policy
@@ -94,8 +94,8 @@ class _Sampler:
             graph = node.graph
             sample |= {"columns": graph.columns, "rows": graph.rows, "chosen": node.columns}
             if graph.matrix is not self._matrix:  # else the sample before has it
-                self._matrix = matrix = graph.matrix
-                sample |= {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr}
+                self._matrix = graph.matrix
+                sample |= matrix_arrays(graph.matrix)
         scores = self.teacher.score(node) if self.teacher else _strong_scores(node, self.with_graph)
         if scores is not None:
             self.samples.append(sample | {"scores": np.asarray(scores, float)})

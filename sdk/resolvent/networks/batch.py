@@ -25,21 +25,19 @@ class Batch(NamedTuple):
     rows: Tensor
     edges: Edges
     column_owner: Tensor  # the graph that each column belongs to
-    row_owner: Tensor
     starts: Ints  # (graphs + 1,): where each graph's columns begin
     widths: Tensor  # (graphs, 1)
 
     @classmethod
     def of(cls, graphs: Sequence[Graph], device: torch.device | str = "cpu") -> Self:
         matrices = [graph.matrix for graph in graphs]
-        heights, widths = np.array([matrix.shape for matrix in matrices]).T
+        widths = np.array([matrix.shape[1] for matrix in matrices])
         starts, numbers = np.concatenate([[0], widths.cumsum()]), np.arange(len(graphs))
         return cls(
             tensor(np.concatenate([graph.columns for graph in graphs]), device),
             tensor(np.concatenate([graph.rows for graph in graphs]), device),
             Edges.of(_block_diagonal(matrices, starts), device),
             tensor(numbers.repeat(widths), device),
-            tensor(numbers.repeat(heights), device),
             starts,
             tensor(widths[:, None].astype("f4"), device),
         )

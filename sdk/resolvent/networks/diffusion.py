@@ -1,7 +1,7 @@
 """A diffusion model of branching scores (Wang et al.): a mean, plus a residual that is generated.
 
 A score is a candidate's share of the best strong-branching product. Tensors are padded to
-(nodes, candidates, ...), and `mask` marks the real candidates.
+(nodes, candidates, ...), and `mask` marks the real candidates; one node alone needs none.
 """
 
 import math
@@ -17,7 +17,7 @@ class Context(NamedTuple):
     hidden: Tensor
     logits: Tensor  # of being the best
     mean: Tensor  # the expected score
-    mask: Tensor
+    mask: Tensor | None
 
 
 class _Attention(nn.Module):
@@ -27,10 +27,11 @@ class _Attention(nn.Module):
         super().__init__()
         self.project = nn.Linear(width, 3 * width)
 
-    def forward(self, state: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, state: Tensor, mask: Tensor | None) -> Tensor:
         queries, keys, values = self.project(state)[:, None].chunk(3, dim=-1)
         attend = nn.functional.scaled_dot_product_attention
-        return state + attend(queries, keys, values, mask[:, None, None])[:, 0]
+        allowed = None if mask is None else mask[:, None, None]
+        return state + attend(queries, keys, values, allowed)[:, 0]
 
 
 class ScoreDiffusion(GraphNetwork):
@@ -43,10 +44,10 @@ class ScoreDiffusion(GraphNetwork):
         self.attend = _Attention(width)
         self.velocity = nn.Sequential(perceptron(width, width), nn.Linear(width, 1))
 
-    def context(self, encoded: Tensor, mask: Tensor) -> Context:
+    def context(self, encoded: Tensor, mask: Tensor | None = None) -> Context:
         hidden = self.compare(self.condense(encoded).relu(), mask)
         scores = (self.head(encoded) + self.adjust(hidden))[..., 0]
-        logits = scores.masked_fill(~mask, -1e4).log_softmax(-1)
+        logits = (scores if mask is None else scores.masked_fill(~mask, -1e4)).log_softmax(-1)
         slope, shift = self.calibration
         return Context(hidden, logits, (slope.exp() * logits + shift).sigmoid(), mask)
 
@@ -56,15 +57,19 @@ class ScoreDiffusion(GraphNetwork):
         The network gives a mix of the two, from which neither needs a division by almost zero.
         """
         phases = math.pi * time[..., None] * torch.arange(1, _FREQUENCIES + 1, device=time.device)
-        clock = torch.cat([phases.sin(), phases.cos()], dim=-1).expand(-1, noisy.shape[1], -1)
+        clock = torch.cat([phases.sin(), phases.cos()], dim=-1)
         parts = [context.hidden, context.mean.detach()[..., None], noisy[..., None], clock]
-        fused = self.attend(self.fuse(torch.cat(parts, dim=-1)), context.mask)
+        inputs = torch.cat([part.expand(*noisy.shape, -1) for part in parts], dim=-1)
+        fused = self.attend(self.fuse(inputs), context.mask)
         velocity, (signal, noise) = self.velocity(fused)[..., 0], _schedule(time)
         return signal * noisy - noise * velocity, noise * noisy + signal * velocity
 
     def sample(self, context: Context, noise: Tensor) -> Tensor:
-        """Scores from pure noise in one step, which consistency training makes possible."""
-        residual, _ = self.denoise(context, noise, noise.new_ones(len(noise), 1))
+        """Scores from pure noise in one step, which consistency training makes possible.
+
+        The context of one node serves any number of rows of noise.
+        """
+        residual, _ = self.denoise(context, noise, noise.new_ones(1, 1))
         return context.mean + RESIDUAL_SCALE * residual
 
 

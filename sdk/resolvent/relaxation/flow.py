@@ -30,7 +30,7 @@ class Field:
 
     def __init__(self, network: FieldNetwork, probe: Probe) -> None:
         self._network, self._probe = network, probe
-        self.device = next(network.parameters()).device
+        self.device = network.device
         self._edges = Edges.of(probe.matrix, self.device)
 
     def in_units(self, state: Floats, clock: float) -> tuple[Tensor, Floats]:
