@@ -39,8 +39,8 @@ class Generator(StoredNetwork):
 
 def confident_scores(samples: Floats) -> Floats:
     """The logarithm of each mean, discounted where samples disagree (equations 21 and 22)."""
-    mean = samples.mean(axis=0)
-    doubt = samples.var(axis=0) / (mean**2 + _STABILISER)
+    mean = samples.sum(axis=0) / len(samples)  # between two LPs, `mean` and `var` start slowly
+    doubt = ((samples - mean) ** 2).sum(axis=0) / (len(samples) * (mean**2 + _STABILISER))
     return np.log(np.maximum(mean, _LEAST_SCORE)) - _CAUTION * doubt
 
 

@@ -106,6 +106,8 @@ class HalfConvolution(MessagePassing):
         return self.receive(torch.cat([self.squash(received), target], dim=1))
 
     def message_and_aggregate(self, adj_t: Tensor, x: Tensor, reverse: Tensor) -> Tensor:
+        if not x.requires_grad:
+            return adj_t @ x
         return _Product.apply(adj_t, reverse, x)  # type: ignore[no-untyped-call]
 
 
