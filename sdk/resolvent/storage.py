@@ -1,45 +1,95 @@
 """Reading files within a size limit, and writing them without risk to what is there."""
 
-import gzip
 import os
 import uuid
-import zlib
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from resolvent.errors import InputError
 
 PathLike = str | os.PathLike[str]
 MEGABYTE = 2**20
+PACKINGS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zip": "zip"}  # with fsspec's names
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
-def read_bytes(path: PathLike, limit_mb: int) -> bytes:
-    """A file's content, unpacked if its name ends in .gz."""
-    opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
-    chunks: list[bytes] = []
-    too_large = InputError(f"{path} is larger than the limit of {limit_mb} MB")
+def plain_name(path: PathLike) -> str:
+    """The file's name without its packing suffix: day.mps for day.mps.bz2."""
+    return Path(path).stem if _packing(path) else Path(path).name
+
+
+def read_bytes(path: PathLike, limit_mb: int, unpack: bool = True) -> bytes:
+    """A file's content, unpacked if its name ends in one of PACKINGS, of at most `limit_mb`."""
     try:
-        with opener(path, "rb") as file:
-            if file.seekable():  # then one past the limit is refused without being held in memory
-                file.seek(limit_mb * MEGABYTE)
-                if file.read(1):
-                    raise too_large
-                file.seek(0)
-            while chunk := file.read(MEGABYTE):
-                if len(chunks) == limit_mb:
-                    raise too_large
-                chunks.append(chunk)
-    except (OSError, EOFError, zlib.error) as error:
+        with Path(path).open("rb") as stored:
+            file = _unpacked(stored, path) if unpack and _packing(path) else stored
+            content = _read_up_to(file, limit_mb * MEGABYTE)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each packing reports damage with errors of its own
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', 0) or error}") from None
-    return b"".join(chunks)
+    if content is None:
+        raise InputError(f"{path} is larger than the limit of {limit_mb} MB")
+    return content
 
 
 def read_text(path: PathLike, limit_mb: int) -> str:
-    try:
-        return read_bytes(path, limit_mb).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    """A file's text, unpacked, from UTF-8, Windows-1252, or UTF-16 with its byte order mark."""
+    from charset_normalizer import from_bytes  # only a command that reads text pays for this
+
+    # The first encoding that fits is taken. A guess from a sample of the text goes wrong on
+    # tables of numbers, so the sample is as small as can be, and may look like anything.
+    match = from_bytes(
+        read_bytes(path, limit_mb),
+        cp_isolation=_ENCODINGS,
+        steps=1,
+        chunk_size=1,
+        threshold=float("inf"),
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{path} is not a text file in UTF-8, UTF-16 or Windows-1252")
+    return str(match)
+
+
+def _packing(path: PathLike) -> str | None:
+    return PACKINGS.get(Path(path).suffix.lower())
+
+
+def _unpacked(stored: BinaryIO, path: PathLike) -> BinaryIO:
+    from fsspec.compression import compr  # loads slowly
+
+    member = {"filename": _only_member(stored, path)} if _packing(path) == "zip" else {}
+    return compr[_packing(path)](stored, mode="rb", **member)
+
+
+def _only_member(stored: BinaryIO, path: PathLike) -> str:
+    """The one file in a zip archive, beside its folders and the hidden files that macOS adds."""
+    files = [name for name in zipfile.ZipFile(stored).namelist() if not name.endswith("/")]
+    names = [name for name in files if not Path(name).name.startswith(".")]
+    if len(names) != 1:
+        held = f"{len(names)} files, such as {names[0]} and {names[1]}" if names else "no file"
+        raise InputError(f"{path} holds {held}; a zip archive must hold just the file to read")
+    return names[0]
+
+
+def _read_up_to(file: BinaryIO, limit: int) -> bytes | None:
+    """The content, or None if it is longer. Of a long file, little is held until that is known."""
+    if not file.seekable():
+        content = file.read(limit + 1)
+        return content if len(content) <= limit else None
+    head = file.read(limit // 32)
+    if len(head) < limit // 32:
+        return head
+    for place in range(MEGABYTE, limit + 1, MEGABYTE):  # one long seek in a zip would hold much
+        file.seek(place)
+    if file.read(1):
+        return None
+    file.seek(0)
+    return file.read()
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import io
 import json
 import zipfile
 from collections.abc import Mapping
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -81,7 +82,8 @@ def write(path: PathLike, fields: Mapping[str, Any]) -> None:
 
 def read(path: PathLike) -> dict[str, Any]:
     """The fields of a Policy."""
-    content = read_bytes(path, LIMIT_MB)
+    # A policy is itself a zip archive, and may be named so.
+    content = read_bytes(path, LIMIT_MB, unpack=Path(path).suffix.lower() != ".zip")
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
         if sum(member.file_size for member in archive.infolist()) > LIMIT_MB * MEGABYTE:
