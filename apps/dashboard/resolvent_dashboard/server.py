@@ -11,10 +11,15 @@ import webbrowser
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
+from http import HTTPStatus
 from pathlib import Path
 
 import streamlit as st
 import uvicorn
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 from streamlit import net_util
 from streamlit.web.bootstrap import load_config_options
 
@@ -75,10 +80,27 @@ def serve(folder: Path, port: int, browser: bool) -> None:
         load_config_options(SETTINGS)
         # Streamlit would ask the internet for this machine's address, to vet a foreign origin.
         net_util.get_internal_ip = net_util.get_external_ip = lambda: None  # type: ignore[assignment]
-        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
+        guarded = _for_own_pages(app)
+        config = uvicorn.Config(guarded, log_level="warning", timeout_graceful_shutdown=2)
         sys.setswitchinterval(2e-4)  # or a busy thread holds up each step of every request
         with contextlib.suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def _for_own_pages(app: ASGIApp) -> ASGIApp:
+    """Refuse what a page of another origin asks. Streamlit trusts every port of this machine."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(raw=list(scope.get("headers", ())))
+        # The host that the browser asked for, since SSH may forward the port under another number.
+        if headers.get("origin") in (None, f"http://{headers.get('host')}"):
+            await app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await WebSocketClose()(scope, receive, send)
+        else:
+            await PlainTextResponse("foreign origin", HTTPStatus.FORBIDDEN)(scope, receive, send)
+
+    return guarded
 
 
 def _pages() -> Callable[[Runner], None]:
