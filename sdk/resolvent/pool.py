@@ -1,5 +1,6 @@
 """Parallel work, through one `concurrent.futures.Executor`: local processes, or a Dask cluster."""
 
+import multiprocessing
 import os
 import signal
 import threading
@@ -133,6 +134,9 @@ def _serve(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # else Ctrl-C would store a half-done solve
     if os.name == "posix":  # which gives an orphan another parent
         threading.Thread(target=watch, daemon=True).start()
+        # Importing Pyomo makes a lock. Under any other start method it is a named semaphore,
+        # which outlives the worker when the pool kills it, and is reported as leaked.
+        multiprocessing.set_start_method("fork", force=True)
 
 
 _warm_up_once = cache(warm_up)

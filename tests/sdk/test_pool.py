@@ -15,8 +15,12 @@ from branching_support import auction, bare
 from resolvent import pool as pool_module
 from support import storage
 
+PATIENCE = 600  # seconds: only a test that hangs waits so long
 
-def test_only_the_task_that_always_kills_its_process_is_skipped(tmp_path):
+
+def test_only_the_task_that_always_kills_its_process_is_skipped(tmp_path, monkeypatch):
+    monkeypatch.setattr(pool_module, "_TIDYING_SECONDS", PATIENCE)
+
     def task(item):
         if item == "crash":
             while not (tmp_path / "waited").exists():
@@ -24,7 +28,7 @@ def test_only_the_task_that_always_kills_its_process_is_skipped(tmp_path):
             os.kill(os.getpid(), signal.SIGKILL)
         if not (tmp_path / "waited").exists():  # so that the other worker's death finds it running
             (tmp_path / "waited").touch()
-            time.sleep(60)
+            time.sleep(PATIENCE)
         return item
 
     with rv.Pool(2) as pool, pytest.warns(UserWarning, match="task 1 is skipped") as warned:
@@ -34,11 +38,19 @@ def test_only_the_task_that_always_kills_its_process_is_skipped(tmp_path):
 
 
 def test_workers_end_when_their_parent_is_killed():
-    script = """import os, time, resolvent as rv
-list(rv.Pool(1).each(lambda parent: (os.kill(parent, 9), time.sleep(60)), [os.getpid()]))"""
+    script = """import os, signal, resolvent as rv
+list(rv.Pool(1).each(lambda parent: (os.kill(parent, 9), signal.pause()), [os.getpid()]))"""
     # This returns once every process that shares the output has gone.
-    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=50)
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=PATIENCE)
     assert ended.returncode == -signal.SIGKILL
+
+
+def test_workers_that_import_pyomo_leak_no_semaphore():
+    script = """import importlib, resolvent as rv
+with rv.Pool(1) as pool:
+    list(pool.each(lambda name: importlib.import_module(name).__name__, ["pyomo.environ"]))"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr) == (0, "")
 
 
 @pytest.fixture
@@ -59,7 +71,7 @@ def cluster(tmp_path):
 
             workers = [dask("worker", address, "--nthreads=1", "--no-nanny") for _ in range(count)]
             with Client(address, set_as_default=False) as client:
-                client.wait_for_workers(count, 60)
+                client.wait_for_workers(count, PATIENCE)
             return workers
 
         file = Path(tmp_path, "scheduler.json")

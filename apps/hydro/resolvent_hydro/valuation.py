@@ -6,6 +6,7 @@ over the scenarios, of one MILP: a stage's sales, plus the next stage's worth of
 
 import contextlib
 import itertools
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -16,6 +17,7 @@ from scipy.optimize import isotonic_regression
 import resolvent as rv
 from resolvent.arrays import Floats
 from resolvent.console import progress_bars
+from resolvent.storage import PathLike
 from resolvent_hydro.case import Case, make_case
 from resolvent_hydro.model.layout import compile_case
 from resolvent_hydro.operation.ends import End, end_of, later_worth
@@ -24,7 +26,8 @@ from resolvent_hydro.plan import Plan
 from resolvent_hydro.reading.history import History
 from resolvent_hydro.reading.inflows import Inflows
 from resolvent_hydro.reading.series import Series
-from resolvent_hydro.solving.effort import Advice, as_policy
+from resolvent_hydro.solving.checkpoints import Checkpoints, Piece
+from resolvent_hydro.solving.effort import Advice, Effort, as_policy
 from resolvent_hydro.synthetic import synthetic_series
 from resolvent_hydro.times import HOUR, Time, check_days, days_later, instant, iso
 from resolvent_hydro.valley import Reservoir, Valley
@@ -53,6 +56,8 @@ def water_values(
     time_limit: float | None = 60,
     workers: int | None = None,
     cluster: str | None = None,
+    checkpoints: PathLike | None = None,
+    save: Callable[[WaterValues], object] | None = None,
     progress: bool = False,
 ) -> WaterValues:
     """What water left in one reservoir is worth, at the start of each stage and at the end.
@@ -63,6 +68,9 @@ def water_values(
         levels: How many volumes, evenly from the least to the most.
         scenarios: How many synthetic years to draw, where there is no history.
         time_limit: Seconds for each transition.
+        checkpoints: Where finished transitions wait, so that the same call resumes after an
+            interruption; by default the user's cache folder. They are deleted on success.
+        save: Called with the table. If it fails, as on a full disk, the checkpoints stay.
     """
     main = _main_lake(valley, reservoir)
     if not 2 <= levels <= 200:
@@ -82,7 +90,9 @@ def water_values(
         stated = end_of(main, edges[-1], 0.0)
         values[-1] = np.diff([stated.worth(volume) for volume in volumes]) / np.diff(volumes)
     held = {lake.name: End(least=lake.initial_volume_hm3) for lake in valley.reservoirs}
-    task = partial(_solve, solver, as_policy(policy), gap, time_limit)
+    advice = as_policy(policy)
+    task = partial(_solve, solver, advice, gap, time_limit)
+    store = Checkpoints(checkpoints, Effort(solver, advice, gap, time_limit, threads=1))
     # A year is gone through twice, so that its end is worth what its start is.
     passes = 2 if days >= _A_YEAR and main.water_value_eur_per_hm3 is None else 1
     with rv.Pool(workers, cluster) as pool, progress_bars(progress) as bars:
@@ -97,12 +107,15 @@ def water_values(
                 for volume in volumes.tolist()
                 for case in stages[k]
             ]
-            means = (
-                _objectives(dict(pool.each(task, cases)), cases).reshape(levels, -1).mean(axis=1)
-            )
+            results = _transitions(cases, task, pool, store)
+            means = _objectives(results, cases).reshape(levels, -1).mean(axis=1)
             # The least concave curve above the means, as the next MILPs need it.
             values[k] = isotonic_regression(np.diff(means) / np.diff(volumes), increasing=False).x
-    return WaterValues(main.name, edges, from_hm3, values)
+    table = WaterValues(main.name, edges, from_hm3, values)
+    if save:
+        save(table)
+    store.remove()
+    return table
 
 
 def _main_lake(valley: Valley, name: str | None) -> Reservoir:
@@ -176,6 +189,20 @@ def _solve(
 ) -> rv.Result:
     result = rv.solve(compile_case(case)[0], solver, policy, gap, time_limit)
     return replace(result, values={}, trace=())
+
+
+def _transitions(
+    cases: list[Case], task: Callable[[Case], rv.Result], pool: rv.Pool, store: Checkpoints
+) -> dict[int, rv.Result]:
+    """Each case's result, from its checkpoint if it has one. Of its plan, no step is kept."""
+    pieces = (store.load(case, steps=0) for case in cases)
+    results = {k: piece.result for k, piece in enumerate(pieces) if piece}
+    missing = [k for k in range(len(cases)) if k not in results]
+    for place, result in pool.each(task, (cases[k] for k in missing)):
+        results[missing[place]] = result
+        if result.has_solution:
+            store.save(cases[missing[place]], Piece({"price": np.empty(0)}, result))
+    return results
 
 
 def _objectives(results: dict[int, rv.Result], cases: list[Case]) -> Floats:

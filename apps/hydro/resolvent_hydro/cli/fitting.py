@@ -35,6 +35,7 @@ def train(
     print(f"{out}: {policy.history}")
 
 
+@resumable()
 def water_values(
     inputs: Inputs,
     out: Annotated[Path, Option(help="The CSV file to write.")],
@@ -47,6 +48,9 @@ def water_values(
         int | None, Option(help="How many synthetic years, without prices and inflows; 5.")
     ] = None,
     seed: Seed = 0,
+    checkpoints: Annotated[
+        Path | None, Option(help="A folder for finished solves; by default the user's cache.")
+    ] = None,
     policy: Policy = "shipped",
     solver: Solver = None,
     gap: Gap = 1e-4,
@@ -54,7 +58,10 @@ def water_values(
     workers: Workers = None,
     cluster: Cluster = None,
 ) -> None:
-    """Value a reservoir's water through the year, on a history or on synthetic years."""
+    """Value a reservoir's water through the year, on a history or on synthetic years.
+
+    After an interruption, the same command resumes.
+    """
     check_output(out, *inputs.files, policy)
     if history := inputs.read() if inputs.prices or inputs.inflows else None:
         valley, prices, inflows = history
@@ -76,11 +83,12 @@ def water_values(
         time_limit=time_limit,
         workers=workers,
         cluster=cluster,
+        checkpoints=checkpoints,
+        save=lambda table: table.save(out),
         progress=True,
     )
-    values.save(out)
-    low, high, source = values.eur_per_hm3.min(), values.eur_per_hm3.max(), "synthetic years"
+    source = "the history" if history else "synthetic years"
     print(
-        f"{out}: {values.reservoir}, {len(values.times) - 1} stages on "
-        f"{'the history' if history else source}, from EUR {low:z,.0f} to {high:z,.0f} per hm3"
+        f"{out}: {values.reservoir}, {len(values.times) - 1} stages on {source}, from EUR "
+        f"{values.eur_per_hm3.min():z,.0f} to {values.eur_per_hm3.max():z,.0f} per hm3"
     )
