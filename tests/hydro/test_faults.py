@@ -87,9 +87,11 @@ def test_an_impossible_offset_or_hour_is_no_time(tmp_path, text):
         hydro.read_prices(tmp_path / "p.csv")
 
 
-@pytest.mark.parametrize("kind", ["NETCDF3_CLASSIC", "NETCDF3_64BIT", "NETCDF4"])
+@pytest.mark.parametrize(
+    "kind", ["NETCDF3_CLASSIC", "NETCDF3_64BIT", "NETCDF3_64BIT_DATA", "NETCDF4"]
+)
 def test_netcdf_that_is_cut_short_is_not_read_as_zeros(tmp_path, kind):
-    PRICES.to_xarray().to_netcdf(path := tmp_path / "p.nc", format=kind)
+    PRICES.to_xarray().to_netcdf(path := tmp_path / "p.nc", format=kind, engine="netcdf4")
     assert hydro.read_prices(path).values.tolist() == PRICES.tolist()
     content = path.read_bytes()
     for length in (0, 50, len(content) // 2, len(content) - 8):

@@ -3,6 +3,7 @@
 import csv
 from datetime import datetime, time
 
+import fsspec
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -69,6 +70,30 @@ def test_dates_read_the_same_however_they_are_spelled(written, first, second):
 )
 def test_a_table_is_found_however_it_is_laid_out(written, text):
     assert prices_in(written(text)) == EXPECTED
+
+
+@pytest.mark.parametrize("packing", ["", ".gz", ".bz2", ".xz", ".zip"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_every_reader_takes_every_encoding_and_packing(tmp_path, encoding, packing):
+    def saved(name, content):
+        with fsspec.open(tmp_path / f"{name}{packing}", "wb", compression="infer") as file:
+            file.write(content if isinstance(content, bytes) else content.encode(encoding))
+        return tmp_path / f"{name}{packing}"
+
+    prices = "Zeit;Preis (€/MWh)\r\n14. März 2025 23:00;1234,5\r\n15. März 2025 00:00;-2\r\n"
+    assert prices_in(saved("p.csv", prices)) == EXPECTED
+    flows = hydro.read_inflows(saved("q.txt", "date\tMühle (m³/h)\n2025-01-06\t7200\n"))
+    assert flows.sel(reservoir="Mühle").item() == 2
+    assert hydro.State.load(saved("s.toml", 'volume_hm3."Mühle" = 2\n')).volume_hm3 == {"Mühle": 2}
+    listed = '[[outage]]\nplant = "Mühle"\nstart = 2025-01-06\nend = 2025-01-07\n'
+    for name, text in (("o.toml", listed), ("o.csv", "plant,start,end\nMühle,20250106,20250107")):
+        assert hydro.read_outages(saved(name, text))[0].plant == "Mühle"
+    table = pd.Series([1.0], pd.DatetimeIndex(["2025-01-06"], name="time"), name="price")
+    table.to_excel(tmp_path / "own.xlsx")
+    table.to_xarray().to_netcdf(tmp_path / "own.nc")
+    for kind in ("xlsx", "nc"):
+        content = (tmp_path / f"own.{kind}").read_bytes()
+        assert hydro.read_prices(saved(f"p.{kind}", content)).item() == 1
 
 
 def test_an_interval_without_spaces_is_no_offset(written):
@@ -248,3 +273,29 @@ def test_netcdf_takes_the_options_that_bear_on_it(tmp_path):
     pd.Series([1.0, 2.0, -999.0], ends, name="price").to_xarray().to_netcdf(tmp_path / "p.nc")
     read = prices_in(tmp_path / "p.nc", marks="end", no_data="-999")
     assert {time.hour: price for time, price in read.items()} == {0: 1, 1: 2}
+
+
+def test_a_header_may_have_spaces_for_a_names_underscores(written):
+    river = valley(lake("saut_mortier", downstream="lower"), lake("lower"))
+    path = written("time,Saut Mortier,lower\n2025-01-06,7,8\n")
+    assert make_case(river, series(river, [1])[0], path).inflow.tolist() == [[7, 8]]
+
+
+def test_outages_as_pandas_writes_them_keep_their_unit_and_reason(written):
+    rows = "plant,unit,start,end,max_mw,reason\nlake,1.0,2025-01-06,2025-01-07,,Rotor\n"
+    (outage,) = hydro.read_outages(written(rows))
+    assert (outage.units(ONE), outage.reason) == ([("lake", 0)], "Rotor")
+
+
+def test_water_values_may_have_their_columns_moved_but_not_emptied(written):
+    head = "time,Value in a from 5 hm3 (EUR/hm3),value in a from 0 hm3 (eur/hm3)\n"
+    values = hydro.WaterValues.load(written(f"{head}2025-01-06T00:00Z,8,9\n"))
+    assert values.at(values.times[0]) == ((0, 9), (5, 8))
+    with pytest.raises(rv.InputError, match=r"from 5 hm3.* has no numbers"):
+        hydro.WaterValues.load(written(f"{head}2025-01-06T00:00Z,,9\n"))
+
+
+def test_an_empty_file_is_no_state_but_may_list_no_outages(written):
+    assert hydro.read_outages(written("", "a.toml")) == ()
+    with pytest.raises(rv.InputError, match="is empty"):
+        hydro.State.load(written("", "a.toml"))

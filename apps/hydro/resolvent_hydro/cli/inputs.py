@@ -61,13 +61,17 @@ class Inputs:
         return [self.valley, self.prices, *entries, *named]
 
     def read(self) -> "tuple[hydro.Valley, Series, Inflows] | None":
+        """The valley, its prices and its inflows; or None if no file is given."""
+        from resolvent_hydro.reading.inflows import inflow_table
+        from resolvent_hydro.reading.series import price_table
+
         if not (self.valley or self.prices or self.inflows):
             return None
         if not (self.valley and self.prices and self.inflows):
             raise InputError("give a valley, --prices and --inflows, or none of them")
         valley = hydro.Valley.load(self.valley)
         with _in_options("price"):
-            prices = hydro.read_prices(self.prices, **self._options("price", None, []))
+            prices = price_table(self.prices, **self._options("price", None, []))
         tables, gauges = list[Any](), dict[str, Any]()
         for name, source in (_split(entry, valley.names) for entry in self.inflows):
             if name in gauges:
@@ -76,7 +80,7 @@ class Inputs:
                 gauges[name] = float(source)
                 continue
             with _in_options("inflow"):
-                flows = hydro.read_inflows(source, **self._options("inflow", name, valley.names))
+                flows = inflow_table(source, **self._options("inflow", name, valley.names))
             if name:
                 gauges[name] = flows
             else:
@@ -98,7 +102,8 @@ class Inputs:
             if (answer := _ANSWERS.get(options["day_first"].lower())) is None:
                 raise InputError(f"--{role}-day-first must be yes or no")
             options["day_first"] = answer
-        return options
+        main = {key: options.pop(key, None) for key in ("column", "timezone", "unit")}
+        return main | {"options": options}
 
 
 def with_inputs(command: Callable[..., None]) -> Callable[..., None]:

@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 from pydantic import ValidationError
 
 from resolvent.errors import InputError, explain
-from resolvent.storage import PathLike
+from resolvent.storage import PathLike, plain_name
+from resolvent_hydro.reading.options import naming
 from resolvent_hydro.reading.records import read_records
 from resolvent_hydro.valley import Valley
 from resolvent_hydro.valley.fields import Name, read_toml
@@ -16,6 +17,8 @@ from resolvent_hydro.valley.periods import Downtime
 
 
 class Outage(Downtime):
+    """A time in which a unit, or a whole plant, is out of service or held to less power."""
+
     plant: Name
     unit: Name | int | None = None
     """Its name, or its number from 1. By default every unit of the plant."""
@@ -30,7 +33,8 @@ class Outage(Downtime):
             raise InputError(f"an outage names the plant {self.plant!r}, not one of {valley.names}")
         if self.unit is None:
             return [(lake.name, g) for g in range(len(lake.units))]
-        numbers = {str(g + 1): g for g in range(len(lake.units))}
+        # pandas writes 1 as 1.0 in a column that has empty cells.
+        numbers = {f"{g + 1}{tail}": g for g in range(len(lake.units)) for tail in ("", ".0")}
         numbers |= {unit.name.casefold(): g for g, unit in enumerate(lake.units) if unit.name}
         if str(self.unit).casefold() not in numbers:
             raise InputError(
@@ -45,18 +49,20 @@ Outages: TypeAlias = PathLike | Iterable[Outage | Mapping[str, Any]]
 def read_outages(path: PathLike) -> tuple[Outage, ...]:
     """From TOML, or from a CSV or Excel table with a row for each."""
     try:
-        if Path(path).suffix.lower() != ".toml":
-            return as_outages(read_records(path, ("start", "end"), ("max_mw",), ("plant", "unit")))
-        document = read_toml(path)
+        if Path(plain_name(path)).suffix.lower() != ".toml":
+            columns = ("start", "end"), ("max_mw",), ("plant", "unit")
+            return as_outages(read_records(path, *columns, remark="reason"))
+        document = read_toml(path, may_be_empty=True)
         entries = document.pop("outage", [])
         if document or not isinstance(entries, list):
             raise InputError("the file may hold only [[outage]] entries")
         return as_outages(entries)
     except InputError as error:
-        raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
+        raise naming(path, error) from None
 
 
 def as_outages(source: Outages) -> tuple[Outage, ...]:
+    """From a file, or from outages and mappings of their fields."""
     if isinstance(source, str | os.PathLike):
         return read_outages(source)
     outages = []

@@ -12,8 +12,9 @@ from resolvent.errors import InputError
 from resolvent.storage import PathLike, replacing
 from resolvent_hydro.reading.series import series_table
 from resolvent_hydro.times import iso
+from resolvent_hydro.truncation import ADVICE
 
-_HEADER = re.compile(r"value in (.+) from (\S+) hm3 \(EUR/hm3\)", re.DOTALL)
+_HEADER = re.compile(r"value in (.+) from (\S+) hm3 \(EUR/hm3\)", re.DOTALL | re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class WaterValues:
     reservoir: str
     times: pd.DatetimeIndex
     from_hm3: Floats  # (tier,), rising from zero
-    eur_per_hm3: Floats  # (time, tier), falling along the tiers
+    eur_per_hm3: Floats  # (time, tier), falling along the tiers; NaN where a file seems cut off
 
     def at(self, time: pd.Timestamp) -> tuple[tuple[float, float], ...]:
         """(from hm3, EUR/hm3) for each tier, on a straight line between the table's times."""
@@ -34,6 +35,8 @@ class WaterValues:
             )
         seconds = (self.times - time).total_seconds()
         values = [float(np.interp(0.0, seconds, tier)) for tier in self.eur_per_hm3.T]
+        if np.isnan(values).any():
+            raise InputError(f"no water value for the plan's end, {iso(time)}: its file {ADVICE}")
         return tuple(zip(self.from_hm3.tolist(), values, strict=True))
 
     def to_pandas(self) -> pd.DataFrame:
@@ -48,19 +51,23 @@ class WaterValues:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
+        """From the file that `save` wrote."""
         table = series_table(path, "water values").sort_index()
         try:
+            table = table[sorted(table.columns, key=lambda header: _parts(header)[1])]
             names, volumes = zip(*(_parts(header) for header in table.columns), strict=True)
         except ValueError:
             raise InputError(
                 f"{path}: each header must be like 'value in upper from 0 hm3 (EUR/hm3)'"
             ) from None
+        for header in filter(_HEADER.fullmatch, table.attrs.get("unread", ())):
+            raise InputError(f"{path}: {header!r} has no numbers")
         if len(set(names)) > 1 or volumes[0] or not (np.diff(volumes) > 0).all():
             raise InputError(f"{path} must be for one reservoir, with volumes that rise from 0")
         if table.index.tz is None or not table.index.is_unique:
             raise InputError(f"{path}: each time must stand once, with its UTC offset")
-        values = table.to_numpy()
-        for time in table.index[np.isnan(values).any(axis=1) | (np.diff(values) > 0).any(axis=1)]:
+        values = table.replace(np.inf, np.nan).to_numpy()
+        for time in table.index[table.isna().any(axis=1) | (np.diff(values) > 0).any(axis=1)]:
             raise InputError(f"{path}: at {iso(time)}, a value is missing or rises with the volume")
         return cls(names[0], table.index, np.array(volumes), values)
 

@@ -13,37 +13,42 @@ from unicodedata import normalize
 import pandas as pd
 
 from resolvent.errors import InputError
-from resolvent.storage import MEGABYTE, PathLike, read_bytes, read_text
+from resolvent.storage import MEGABYTE, PathLike, plain_name, read_bytes, read_text
 from resolvent_hydro.reading.dates import DAY
-from resolvent_hydro.reading.options import LIMIT_MB, chosen
+from resolvent_hydro.reading.numbers import is_number
+from resolvent_hydro.reading.options import LIMIT_MB, check_size, chosen
+from resolvent_hydro.truncation import seems_cut
 
 SAMPLE_ROWS = 300  # the header stands among these
-_MOST_COLUMNS, _MOST_CELLS = 2000, 50_000_000
 _COMMENT = re.compile(r'^"?#(?![,;\t"]|N/A).*', re.MULTILINE)
 _QUOTED = re.compile(r'"[^"]*"')
 
 
 @dataclass(frozen=True)
 class Grid:
+    """A file's cells, and what else its text tells."""
+
     cells: pd.DataFrame  # stripped text, without empty rows; the index counts rows from 1
     separator: str | None = None
     comments: str = ""
+    cut: tuple[int, int] | None = None  # the row and column in which the file seems cut off
 
 
 def read_grid(path: PathLike, sheet: str | None = None) -> Grid:
-    suffix = Path(path).suffix.lower()
+    """Of a workbook, the `sheet`, or else the one that holds times."""
+    suffix = Path(plain_name(path)).suffix.lower()
     if suffix in (".xls", ".xlsb", ".ods"):
         raise InputError(f"cannot read {suffix} files; save it as .xlsx or as CSV")
     if suffix in (".xlsx", ".xlsm"):
         return _read_sheet(read_bytes(path, LIMIT_MB), sheet)
     text = re.sub(r"\r\n?", "\n", normalize("NFC", read_text(path, LIMIT_MB)))
-    _check_size(text.count("\n"), 2)  # before each line becomes an object
+    check_size(text.count("\n"), 2)  # before each line becomes an object
     comments = " ".join(_COMMENT.findall(text)) if "#" in text else ""
     text = _COMMENT.sub("", text) if comments else text
     lines = _QUOTED.sub(lambda m: re.sub(r"[,;|\t]", " ", m[0]), text).split("\n")
     separator = _separator(lines[:SAMPLE_ROWS])
     width = 1 + max(line.count(separator) for line in lines)
-    _check_size(len(lines), width)
+    check_size(len(lines), width)
     try:
         cells = pd.read_csv(
             io.StringIO(text),
@@ -56,7 +61,9 @@ def read_grid(path: PathLike, sheet: str | None = None) -> Grid:
         )
     except (pd.errors.ParserError, pd.errors.EmptyDataError) as error:
         raise InputError(str(error).strip()) from None
-    return Grid(_tidied(cells.map(str.strip)), separator, comments)
+    cells = cells.map(str.strip)
+    place = _cut_at(cells, lines, separator)
+    return Grid(_tidied(cells), separator, comments, None if place is None else (len(cells), place))
 
 
 def _separator(lines: list[str]) -> str:
@@ -65,9 +72,26 @@ def _separator(lines: list[str]) -> str:
     return next((s for s in "\t;|" if 2 * sum(s in line for line in dated) > len(dated)), ",")
 
 
-def _check_size(rows: int, columns: int) -> None:
-    if columns > _MOST_COLUMNS or rows * columns > _MOST_CELLS:
-        raise InputError(f"a table may have {_MOST_COLUMNS} columns and {_MOST_CELLS:,} cells")
+def _cut_at(cells: pd.DataFrame, lines: list[str], separator: str) -> int | None:
+    """The column in which the text seems to break off, by the look of the rows above its last."""
+    *above, last = lines[-SAMPLE_ROWS:]
+    if not last.strip():
+        return None
+    place = last.count(separator)
+    places = [line.count(separator) for line in above if DAY.search(line)]
+    if places and place < min(places):
+        return place
+    *rows, last_row = cells.tail(SAMPLE_ROWS).to_numpy()
+    text = last_row[place]
+    if last.endswith('"') or not _is_figure(text):
+        return None
+    others = [row[place] for row in rows if _is_figure(row[place]) and any(map(DAY.match, row))]
+    return place if seems_cut(text, others) else None
+
+
+def _is_figure(text: str) -> bool:
+    """A number or a time, or what a cut may leave of one."""
+    return not text.strip("+-") or is_number(text) or bool(DAY.match(text))
 
 
 def _tidied(cells: pd.DataFrame) -> pd.DataFrame:
@@ -105,7 +129,7 @@ def _sheet_cells(sheet: Any) -> pd.DataFrame:
     rows, width = [], 0
     for row in sheet.iter_rows(values_only=True):
         rows.append([_as_text(value) for value in row])
-        _check_size(len(rows), width := max(width, len(row)))
+        check_size(len(rows), width := max(width, len(row)))
     cells = _tidied(pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype=object))
     return cells.loc[[not _COMMENT.match(",".join(row)) for row in cells.to_numpy()]]
 

@@ -29,7 +29,7 @@ _REST = re.compile(
     r"(?:[T ,_]*(?P<hour>\d{1,2})(?:[:h.]?(?P<minute>\d\d)|h)?(?::?(?P<second>\d\d(?:[.,]\d+)?))?"
     r"(?: ?(?P<half>[ap])\.?m\b\.?)?(?: Uhr)?)?"
     r"(?: ?\(?(?:(?:UTC|GMT)?(?P<offset>[+-]\d\d?(?::?\d\d)?)|(?P<zone>[a-z]{1,5}))\)?)??"
-    r"(?:(?: (?:-|to|bis) | ?\u2013 ?|/).*)?",  # the end of an interval
+    r"(?P<until>(?: (?:-|to|bis) | ?\u2013 ?|/).*)?",
     re.IGNORECASE,
 )
 _WIDEST_OFFSET = 14 * 60
@@ -53,8 +53,8 @@ ZONES = {
 
 def parse_times(
     texts: pd.Series, day_first: bool | None, has_zone: bool = False
-) -> pd.DatetimeIndex:
-    """Instants in UTC if every text states its offset or zone, and else local times."""
+) -> tuple[pd.DatetimeIndex, pd.DatetimeIndex]:
+    """The times, in UTC if every text states its offset or zone; and the clock times as written."""
     local, offsets, zones = parse_each(texts, day_first)
     has_offset = ~np.isnan(offsets) & (zones == "")
     for text in texts[np.isnan(offsets)] if has_offset.any() else ():
@@ -62,8 +62,15 @@ def parse_times(
     for zone in zones[np.isnan(offsets) & (zones != "")] if not has_zone else ():
         raise InputError(f"{zone} names no one time zone; give `timezone`")
     if np.isnan(offsets).any():  # zones named only around a clock change; the order tells as much
-        return local
-    return (local - pd.to_timedelta(offsets, "min").as_unit("us")).tz_localize("UTC")
+        return local, local
+    return (local - pd.to_timedelta(offsets, "min").as_unit("us")).tz_localize("UTC"), local
+
+
+def is_interval(text: str, is_naive: bool) -> bool:
+    """Whether a time is written with its end. In a naive one, -01:00 is an end and no offset."""
+    day = DAY.match(text)
+    rest = day and _REST.fullmatch(text, day.end())
+    return bool(rest and (rest["until"] or (is_naive and rest["offset"])))
 
 
 def parse_each(

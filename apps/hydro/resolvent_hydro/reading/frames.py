@@ -7,33 +7,37 @@ import pandas as pd
 
 from resolvent.errors import InputError
 from resolvent_hydro.reading.cells import SAMPLE_ROWS, Grid
-from resolvent_hydro.reading.dates import CLOCK, DAY, minutes_east, parse_times
+from resolvent_hydro.reading.dates import CLOCK, DAY, is_interval, minutes_east, parse_times
+from resolvent_hydro.reading.marks import Marks, marks_in_header, speaks_of_ends
 from resolvent_hydro.reading.numbers import is_number
 from resolvent_hydro.reading.options import FileOptions, chosen
-from resolvent_hydro.reading.steps import as_starts
 
 _UNIT = re.compile(r"[(\[]?(?:\S{1,6} ?/ ?\S{1,4}|\S+ s-1|cfs|mw|hm3|mm?|-)[)\]]?", re.IGNORECASE)
 _FORMAT = re.compile(r"\d+[sdn]|:?-{3,}:?")  # a row of column widths, or a rule
-_END = re.compile(r"(?<![a-z])(?:end|ende|ending|bis|to|fin|until)(?![a-z])")
-_START = re.compile(r"start|begin|anfang|from|von|d[eé]but")
 _UTC = re.compile(r"(?:utc|gmt|\(tu\))(?![a-z]) ?([+-]\d\d?(?::?\d\d)?)?")
 _ZONE = re.compile(r"[A-Z]{1,5}|[+-]\d\d:?\d\d")
 _DAYS_END = re.compile(r"\S+[ T]24:00")
-_HOUR = re.compile(r"(?:hour|heure|stunde|ora|hora)\b")
+_HOUR = re.compile(r"(?:hour(?:ending)?|he|heure|stunde|ora|hora)\b")
 _REGIONS = {"cet|mez": "Europe/Paris", "eet": "Europe/Athens", "wet": "Europe/Lisbon"}
 
 
 @dataclass(frozen=True)
 class Frame:
+    """A table's rows of data, still as text, and their times."""
+
     texts: pd.DataFrame  # the other columns that have a header, oldest row first
     times: pd.DatetimeIndex
+    clock: pd.DatetimeIndex  # the times as they are written, without their offsets
     time_texts: pd.Series
+    marks: Marks | None  # by the file's own word
     zone: str | None  # of naive times, if the header names it
     notes: str  # comments and titles
+    cut: list[str]  # the columns whose cell in the file's last row seems cut off
 
 
 def find_frame(grid: Grid, options: FileOptions, has_zone: bool) -> Frame:
-    cells = grid.cells
+    """The table among a grid's titles, remarks and footers."""
+    cells = _without_cut_time(grid)
     counts = cells.head(SAMPLE_ROWS).map(lambda text: bool(DAY.match(text))).sum()
     if not counts.any():
         raise InputError("found no column of times, like 2025-03-03T14:00+01:00 or 03.03.2025")
@@ -41,25 +45,47 @@ def find_frame(grid: Grid, options: FileOptions, has_zone: bool) -> Frame:
     top, body = _split(cells, dated[0])
     headers = _headers(top, body, dated[0])
     place = _time_column(headers, body, dated, options.get("time_column"))
-    texts, used = _joined(headers, body, place)
+    texts, used = _joined(headers, body, place, options.get("marks"))
     header = _words(" ".join(headers[k] for k in used))
     zone = _zone_of(header, has_zone)
-    times = parse_times(texts, options.get("day_first"), has_zone or zone is not None)
+    times, clock = parse_times(texts, options.get("day_first"), has_zone or zone is not None)
     if (stated := _UTC.search(header)) and times.tz is None:
         times = (times - pd.Timedelta(minutes=minutes_east(stated[1] or "+0"))).tz_localize("UTC")
     if times[0] > times[-1]:
         times, texts, body = times[::-1], texts[::-1], body[::-1]
 
-    marks = options.get("marks")
-    ends_a_day = any(_DAYS_END.match(text) for text in texts.tolist() if "24:00" in text)
-    if marks is None and (_is_end(header) or ends_a_day):
-        raise InputError("the times seem to mark the ends of intervals; say which with `marks`")
-    if marks == "end":
-        times = as_starts(times)
     others = [k for k in body if headers[k] and k not in (*used, *dated)]
     titles = [text for text in top.to_numpy().flat if not any(text in own for own in headers)]
     notes = " ".join([grid.comments, *titles])
-    return Frame(body[others].set_axis(headers[others], axis=1), times, texts, zone, notes)
+    beside = [k for k in body if k not in used and (k in dated or CLOCK.match(body[k].iloc[0]))]
+    has_ends_too = any(_is_end(_words(headers[k])) for k in beside)
+    has_ends_too |= is_interval(texts.iloc[0], times.tz is None)
+    marks = _stated_marks(texts, header, has_ends_too, " ".join([notes, *headers]))
+    row, column = grid.cut or (None, 0)
+    cut = [headers[k] for k in others if row in body.index and k >= column]
+    values = body[others].set_axis(headers[others], axis=1)
+    return Frame(values, times, clock, texts, marks, zone, notes, cut)
+
+
+def _stated_marks(texts: pd.Series, header: str, has_ends_too: bool, prose: str) -> Marks | None:
+    """What the file says that its times mark. The word that stands nearest to them counts."""
+    if any(_DAYS_END.match(text) for text in texts.tolist() if "24:00" in text):
+        return "end"
+    if marks := marks_in_header(header):
+        return marks
+    if has_ends_too:
+        return "start"
+    return "end" if speaks_of_ends(_words(prose)) else None
+
+
+def _without_cut_time(grid: Grid) -> pd.DataFrame:
+    """A last row that breaks off before its time is whole says nothing."""
+    if grid.cut is None or grid.cut[0] not in grid.cells.index[2:]:
+        return grid.cells
+    row, place = grid.cut
+    lost = grid.cells.iloc[-2].loc[place:]
+    has_time = not any(DAY.match(text) or CLOCK.match(text) for text in lost)
+    return grid.cells if has_time else grid.cells.drop(row)
 
 
 def _split(cells: pd.DataFrame, place: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -117,7 +143,7 @@ def _words(header: str) -> str:
 
 
 def _is_end(words: str) -> bool:
-    return bool(_END.search(words)) and not _START.search(words)
+    return marks_in_header(words) == "end"
 
 
 def _time_column(headers: pd.Series, body: pd.DataFrame, dated: list[int], name: str | None) -> int:
@@ -136,7 +162,9 @@ def _time_column(headers: pd.Series, body: pd.DataFrame, dated: list[int], name:
     return dated[0]
 
 
-def _joined(headers: pd.Series, body: pd.DataFrame, place: int) -> tuple[pd.Series, list[int]]:
+def _joined(
+    headers: pd.Series, body: pd.DataFrame, place: int, marks: Marks | None
+) -> tuple[pd.Series, list[int]]:
     """A date may have its time of day, and a time its zone, in another column."""
     texts, used, sample = body[place], [place], body.head(SAMPLE_ROWS)
     days = sample[place].map(lambda text: re.sub(r"[ T]0?0:00(:00)?$", "", text))
@@ -148,7 +176,8 @@ def _joined(headers: pd.Series, body: pd.DataFrame, place: int) -> tuple[pd.Seri
         ]
         if clocks or hours:
             used.append((clocks or hours)[0])
-            clock = body[used[1]] if clocks else _hour_numbers(body[used[1]], headers[used[1]])
+            own = body[used[1]]
+            clock = own if clocks else _hour_numbers(own, headers[used[1]], marks)
             texts = texts.str.replace(r"[ T]0?0:00(:00)?$", "", regex=True) + " " + clock
     for k in body:
         is_named = re.search(r"\btz\b|time ?zone|offset|fuseau|zeitzone", _words(headers[k]))
@@ -157,12 +186,12 @@ def _joined(headers: pd.Series, body: pd.DataFrame, place: int) -> tuple[pd.Seri
     return texts, used
 
 
-def _hour_numbers(texts: pd.Series, header: str) -> pd.Series:
+def _hour_numbers(texts: pd.Series, header: str, marks: Marks | None) -> pd.Series:
     """0 to 23 are starts. Hour 1 of 24 is the one that ends at 01:00."""
     numbers = texts.astype(float).clip(upper=99).astype(int)
     if numbers.min() and numbers.max() < 24:
         raise InputError(f"{header} may count from 0 or from 1; write times like 14:00")
-    is_ordinal = numbers.min() and not _is_end(_words(header))
+    is_ordinal = numbers.min() and marks != "end" and not _is_end(_words(header))
     return (numbers - int(is_ordinal)).astype(str).astype(object) + ":00"
 
 

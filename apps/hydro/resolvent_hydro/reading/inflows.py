@@ -15,7 +15,7 @@ from resolvent.arrays import Floats
 from resolvent.errors import InputError
 from resolvent.storage import PathLike
 from resolvent_hydro.reading.options import FileOptions
-from resolvent_hydro.reading.series import Series, in_zone, kept, series_table
+from resolvent_hydro.reading.series import Series, in_zone, published, series_table
 from resolvent_hydro.reading.steps import mean_flows
 from resolvent_hydro.valley import Valley
 
@@ -44,8 +44,8 @@ def read_inflows(
     """Local inflows in m3/s over `time` and `reservoir`. `unit` is for a file that states none."""
     table = inflow_table(path, column, timezone, unit, options)
     coords = {"time": table.index.rename("time"), "reservoir": list(table.columns)}
-    attrs = {"units": "m3/s"} | kept(table)
-    return xr.DataArray(table.to_numpy(), coords, tuple(coords), "inflow", attrs)
+    values, attrs = published(table)
+    return xr.DataArray(values, coords, tuple(coords), "inflow", {"units": "m3/s"} | attrs)
 
 
 def inflow_table(
@@ -55,6 +55,7 @@ def inflow_table(
     unit: str | None = None,
     options: FileOptions | None = None,
 ) -> pd.DataFrame:
+    """A column for each series, in m3/s."""
     table = series_table(source, "inflows", column, timezone, options)
     labels = table.attrs.get("labels", {})
     in_rows = labels.get("unit") or labels.get("units") or [None]
@@ -99,7 +100,7 @@ def inflow_tables(inflows: Inflows, valley: Valley) -> list[Source]:
         sources.append(([places[name.casefold()]], _gauge(source, name, valley.timezone)))
     named = {k for (k,), _ in sources}
     for table in tables:
-        found = [places.get(header.casefold()) for header in table.columns]
+        found = _places(list(table.columns), places)
         if own := {j: k for j, k in enumerate(found) if k is not None and k not in named}:
             flows = table.iloc[:, list(own)].set_axis(
                 [valley.names[k] for k in own.values()], axis=1
@@ -121,6 +122,13 @@ def inflow_steps(sources: list[Source], times: pd.DatetimeIndex, step: pd.Timede
     for own, flows in sources:
         inflow[:, own] = flows if isinstance(flows, float) else mean_flows(flows, times, step)
     return inflow
+
+
+def _places(headers: list[str], places: dict[str, int]) -> list[int | None]:
+    """The reservoir that each header names. "Saut Mortier" will do for saut_mortier."""
+    folded = [header.casefold() for header in headers]
+    spaced = {re.sub("[_-]", " ", name): k for name, k in places.items() if name not in folded}
+    return [places.get(header, spaced.get(re.sub("[_-]", " ", header))) for header in folded]
 
 
 def _gauge(source: Series | float, name: str, timezone: str) -> pd.DataFrame | float:

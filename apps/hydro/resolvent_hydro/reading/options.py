@@ -7,6 +7,7 @@ from resolvent.errors import InputError
 from resolvent_hydro.times import Duration, duration
 
 LIMIT_MB = 128
+_MOST_COLUMNS, _MOST_CELLS = 2000, 50_000_000
 
 
 class FileOptions(TypedDict, total=False):
@@ -37,6 +38,17 @@ def check_options(options: FileOptions) -> None:
             raise InputError(f"`{name}` must be {first!r} or {second!r}, not {value!r}")
     if (longest := options.get("longest_interval")) is not None:
         duration(longest, "`longest_interval`")
+
+
+def check_size(rows: int, columns: int) -> None:
+    """Refuse a table that is past the limits."""
+    if columns > _MOST_COLUMNS or rows * columns > _MOST_CELLS:
+        raise InputError(f"a table may have {_MOST_COLUMNS} columns and {_MOST_CELLS:,} cells")
+
+
+def naming(source: object, error: InputError) -> InputError:
+    """The error with the file or the role that it is about, unless it names that already."""
+    return InputError(str(error) if str(source) in str(error) else f"{source}: {error}")
 
 
 def chosen(headers: Sequence[str], wanted: str, option: str) -> str:

@@ -10,10 +10,11 @@ from resolvent.storage import PathLike
 from resolvent_hydro.reading.cells import read_grid
 from resolvent_hydro.reading.dates import parse_each
 from resolvent_hydro.reading.numbers import parse_numbers
+from resolvent_hydro.truncation import ADVICE
 
 
 def read_records(
-    path: PathLike, times: Sequence[str], numbers: Sequence[str], texts: Sequence[str]
+    path: PathLike, times: Sequence[str], numbers: Sequence[str], texts: Sequence[str], remark: str
 ) -> list[dict[str, Any]]:
     """By header, without empty cells. The header is the row that names the columns of `times`."""
     grid = read_grid(path)
@@ -27,10 +28,12 @@ def read_records(
     body = grid.cells[(grid.cells.index > is_header.idxmax()) & ~is_header]
     for row in body.index[(body.loc[:, headers == ""] != "").any(axis=1)]:
         raise InputError(f"row {row} has a cell without a header")
-    body = body.set_axis(headers, axis=1).loc[:, (headers != "").to_numpy()]
     known = {*times, *numbers, *texts}
+    if grid.cut and grid.cut[0] in body.index and known & set(headers.loc[grid.cut[1] :]):
+        raise InputError(f"row {grid.cut[0]} {ADVICE}")
+    body = body.set_axis(headers, axis=1).loc[:, (headers != "").to_numpy()]
     if known <= set(body.columns):  # otherwise, an unknown header may be a misspelt one
-        body = body[[name for name in body if name in known]]
+        body = body[[name for name in body if name in known or name == remark]]
     records = body.to_dict("index")
     if not records:
         return []

@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from pathlib import Path
 from typing import TypeAlias, Unpack
 
@@ -9,17 +10,27 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from resolvent.arrays import Floats
 from resolvent.errors import InputError
-from resolvent.storage import PathLike
-from resolvent_hydro.reading.labelled import KEPT, as_table, read_netcdf
-from resolvent_hydro.reading.options import FileOptions, check_options, chosen
-from resolvent_hydro.reading.steps import as_starts
+from resolvent.storage import PathLike, plain_name
+from resolvent_hydro.reading.labelled import KEPT, Labelled, as_table, read_netcdf
+from resolvent_hydro.reading.marks import (
+    Marks,
+    as_starts,
+    check_starts,
+    check_starts_in,
+    note_for_zone,
+    unclear_marks,
+)
+from resolvent_hydro.reading.options import FileOptions, check_options, chosen, naming
 from resolvent_hydro.reading.tables import read_table
 from resolvent_hydro.times import iso, localized
+from resolvent_hydro.truncation import ADVICE
 from resolvent_hydro.valley.fields import check_timezone
 
-Series: TypeAlias = PathLike | xr.DataArray | xr.Dataset | pd.Series | pd.DataFrame
+Series: TypeAlias = PathLike | Labelled
 
+_OWN_HEADER = re.compile(r"power .+/.+ \(MW\)|value in .+ \(EUR/hm3\)", re.DOTALL)
 _IN_EUR_PER_MWH = {"eur/mwh": 1.0, "eur/kwh": 1e3, "ct/kwh": 10.0}
 _CURRENCIES = "DKK|NOK|SEK|PLN|CZK|HUF|RON|BGN|CHF|GBP|USD|CAD|AUD|NZD|BRL"
 _OTHER_PRICE_UNIT = re.compile(
@@ -39,8 +50,9 @@ def read_prices(
     Times without an offset are in `timezone`. Without it, they stay naive, for the valley to place.
     """
     table = price_table(path, column, timezone, unit, options)
-    coords, attrs = {"time": table.index.rename("time")}, {"units": "EUR/MWh"} | kept(table)
-    return xr.DataArray(table.iloc[:, 0].to_numpy(), coords, "time", "price", attrs)
+    values, attrs = published(table)
+    coords = {"time": table.index.rename("time")}
+    return xr.DataArray(values[:, 0], coords, "time", "price", {"units": "EUR/MWh"} | attrs)
 
 
 def price_table(
@@ -50,6 +62,7 @@ def price_table(
     unit: str | None = None,
     options: FileOptions | None = None,
 ) -> pd.DataFrame:
+    """One column, in EUR/MWh."""
     table = series_table(source, "prices", column, timezone, options)
     if table.shape[1] > 1:
         raise InputError(f"prices: choose one of {list(table.columns)} with `column`")
@@ -73,39 +86,84 @@ def series_table(
     timezone: str | None = None,
     options: FileOptions | None = None,
 ) -> pd.DataFrame:
-    """Oldest first, and on instants if their zone is known."""
+    """Oldest first, by the starts of its intervals, and on instants if their zone is known.
+
+    A number that seems cut off is infinite, and is refused only by a horizon that needs it.
+    """
     check_options(options := options or {})
     zone = check_timezone(timezone) if timezone else None
     is_file = isinstance(source, str | os.PathLike)
     try:
-        if is_file and Path(source).suffix.lower() not in (".nc", ".nc4"):
+        if is_file and Path(plain_name(source)).suffix.lower() not in (".nc", ".nc4"):
             table = read_table(source, column, zone is not None, options)
         else:
-            table = read_netcdf(source, zone is not None) if is_file else as_table(source)
-            if table.empty:
-                raise InputError("there is no column of numbers")
-            table = table.iloc[::-1] if table.index[0] > table.index[-1] else table
-            if column is not None:
-                table = table[[chosen(list(table.columns), column, "column")]]
-            if options.get("marks") == "end":
-                table = table.set_axis(as_starts(table.index))
-            if options.get("no_data") is not None:
-                markers = pd.to_numeric(np.ravel(options["no_data"] or []), errors="coerce")
-                table = table.mask(table.isin(markers))
+            data = read_netcdf(source) if is_file else source
+            table = _labelled_table(data, column, zone is not None, options)
+        zone = table.attrs.pop("zone", None) or zone
+        table = _on_starts(table, options.get("marks"), zone, is_file and not _is_own(table))
     except InputError as error:
-        name = str(source) if is_file else role
-        raise InputError(str(error) if name in str(error) else f"{name}: {error}") from None
+        raise naming(source if is_file else role, error) from None
     table.attrs |= {key: str(value) for key, value in options.items() if key in KEPT and value}
-    zone = table.attrs.pop("zone", None) or zone
+    if is_file and np.isinf(table.to_numpy()).any():
+        table.attrs["cut_off"] = str(source)
     return in_zone(table, zone, role) if zone else table
 
 
-def kept(table: pd.DataFrame) -> dict[str, str]:
-    return {key: value for key, value in table.attrs.items() if key in KEPT}
+def _on_starts(
+    table: pd.DataFrame, marks: Marks | None, zone: str | None, may_doubt: bool
+) -> pd.DataFrame:
+    """Time bounds settle what the times mark; then the user's word; then the file's."""
+    stated = table.attrs.pop("marks", None)
+    clock = table.attrs.pop("clock", None)
+    if table.attrs.pop("is_bounded", False):
+        return table
+    if marks == "end":
+        return table.set_axis(as_starts(table.index, zone))
+    if marks or stated == "start" or not may_doubt:
+        return table
+    if stated == "end":
+        raise unclear_marks("a header or a remark says so, or one of them is 24:00")
+    times = table.index
+    check_starts(times, times.tz_localize(None) if clock is None else clock)
+    if times.tz is None and zone == "UTC":
+        times = times.tz_localize(zone)
+    if times.tz and (note := note_for_zone(times)):
+        table.attrs["unmarked"] = note
+    return table
+
+
+def _labelled_table(
+    data: Labelled, column: str | None, has_zone: bool, options: FileOptions
+) -> pd.DataFrame:
+    table = as_table(data, has_zone, options.get("marks") is not None)
+    if table.empty:
+        raise InputError("there is no column of numbers")
+    table = table.iloc[::-1] if table.index[0] > table.index[-1] else table
+    if column is not None:
+        table = table[[chosen(list(table.columns), column, "column")]]
+    if options.get("no_data") is not None:
+        markers = pd.to_numeric(np.ravel(options["no_data"] or []), errors="coerce")
+        table = table.mask(table.isin(markers))
+    return table
+
+
+def _is_own(table: pd.DataFrame) -> bool:
+    """A saved plan, or a table of water values, may begin at any time of day."""
+    return any(_OWN_HEADER.fullmatch(header) for header in table.columns)
+
+
+def published(table: pd.DataFrame) -> tuple[Floats, dict[str, str]]:
+    """The values and the `attrs` to hand to a user. A number that seems cut off becomes NaN."""
+    if path := table.attrs.get("cut_off"):
+        warnings.warn(f"{path} gives NaN in its last row, as it {ADVICE}", stacklevel=3)
+    attrs = {key: value for key, value in table.attrs.items() if key in KEPT}
+    return table.replace(np.inf, np.nan).to_numpy(), attrs
 
 
 def in_zone(table: pd.DataFrame, timezone: str, role: str) -> pd.DataFrame:
     """The table on sorted instants. A repeated row is dropped, unless it says something else."""
+    if note := table.attrs.get("unmarked"):
+        check_starts_in(timezone, note, role)
     if (is_empty := table.isna().to_numpy().all(axis=1)).any():
         table = _without_padding(table, is_empty, timezone, role)
     table = table.set_axis(localized(table.index, timezone, role))

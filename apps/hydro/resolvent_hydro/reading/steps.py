@@ -6,6 +6,7 @@ import pandas as pd
 from resolvent.arrays import Floats, Ints
 from resolvent.errors import InputError
 from resolvent_hydro.times import HOUR, days_later, iso
+from resolvent_hydro.truncation import ADVICE
 
 DAY = 24 * HOUR  # by default, the longest interval between irregular readings
 _TICK = pd.Timedelta(1, "us")
@@ -31,7 +32,7 @@ def mean_flows(table: pd.DataFrame, times: pd.DatetimeIndex, step: pd.Timedelta)
     flows, gaps = _means(near, ends, times, step, is_sloped=not is_regular)
     for time, column in gaps:
         advice = "; to bridge it, give a `longest_interval` that spans it"
-        raise no_data(f"inflow for {table.columns[column]}", time, table.index, advice)
+        raise no_data(f"inflow for {table.columns[column]}", time, table.iloc[:, column], advice)
     return flows
 
 
@@ -39,35 +40,41 @@ def mean_prices(prices: pd.Series, times: pd.DatetimeIndex, step: pd.Timedelta) 
     """Each price holds for the usual interval of its day, since markets change that at midnight."""
     near = prices[times[0] - 2 * DAY : times[-1] + 2 * DAY]
     if near.empty:
-        raise no_data("price", times[0], prices.index)
+        raise no_data("price", times[0], prices)
     days = near.index.to_series().groupby(near.index.date)
     spans = days.transform(lambda day: min(HOUR, usual_spacing(pd.Index(day), HOUR)) // _TICK)
     means, gaps = _means(near.to_frame(), ticks(near.index) + spans.to_numpy(int), times, step)
     for time, _ in gaps:
-        raise no_data("price", time, prices.index)
+        raise no_data("price", time, prices)
     return means[:, 0]
 
 
 def held_over(table: pd.DataFrame, times: pd.DatetimeIndex, step: pd.Timedelta) -> Floats:
     """NaN for a step that the table does not cover."""
     span = min(HOUR, usual_spacing(table.index, step))
+    is_needed = (table.index + span > times[0]) & (table.index < times[-1] + step)
+    for time in table.index[is_needed & np.isinf(table.to_numpy()).any(axis=1)]:
+        raise InputError(f"no committed power at {iso(time)}: its file {ADVICE}")
     return _means(table, ticks(table.index) + span // _TICK, times, step)[0]
 
 
 def usual_spacing(times: pd.DatetimeIndex, if_single: pd.Timedelta) -> pd.Timedelta:
+    """The most frequent interval between sorted times."""
     spacings, counts = np.unique(np.diff(ticks(times)), return_counts=True)
     return int(spacings[counts.argmax()]) * _TICK if len(spacings) else if_single
 
 
-def as_starts(ends: pd.DatetimeIndex) -> pd.DatetimeIndex:
-    return ends - usual_spacing(ends.unique().sort_values(), HOUR)
-
-
 def ticks(times: pd.DatetimeIndex) -> Ints:
+    """Microseconds since 1970."""
     return times.as_unit("us").asi8
 
 
-def no_data(what: str, time: pd.Timestamp, known: pd.DatetimeIndex, advice: str = "") -> InputError:
+def no_data(what: str, time: pd.Timestamp, values: pd.Series, advice: str = "") -> InputError:
+    """The error for a time that has no value, with the cause."""
+    known = values.index
+    after = known.searchsorted(time, side="right")
+    if np.isinf(values.iloc[max(0, after - 1) : after + 1]).any():
+        return InputError(f"no {what} at {iso(time)}: its file {ADVICE}")
     if known[0] <= time < known[-1]:
         return InputError(f"no {what} at {iso(time)}: the data have a gap there{advice}")
     span = f"{iso(known[0])} to {iso(known[-1])}"

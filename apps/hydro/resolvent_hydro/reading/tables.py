@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from resolvent.errors import InputError
@@ -11,6 +12,7 @@ from resolvent_hydro.reading.dates import CLOCK
 from resolvent_hydro.reading.frames import find_frame
 from resolvent_hydro.reading.numbers import is_number, parse_numbers
 from resolvent_hydro.reading.options import FileOptions, chosen
+from resolvent_hydro.truncation import ADVICE
 
 _IS_PRICE = re.compile(r"mwh|pri[cx]|preis", re.IGNORECASE)
 
@@ -20,14 +22,14 @@ def read_table(
 ) -> pd.DataFrame:
     """One column for each series; a unit that the file states follows the name in brackets.
 
-    `attrs` holds the zone that the header names, and the text that stands around the numbers.
+    `attrs` holds the zone that the header names, what the file says its times mark, those times
+    as written, the text around the numbers, and the headers of the columns that hold none.
+    A number that seems cut off is infinite.
     """
     grid = read_grid(path, options.get("sheet"))
     frame = find_frame(grid, options, has_zone)
-    texts, distinct = (
-        frame.texts,
-        {name: set(cells.tolist()) for name, cells in frame.texts.items()},
-    )
+    texts = frame.texts
+    distinct = {name: set(cells.tolist()) for name, cells in texts.items()}
     numeric = [name for name in texts if any(map(is_number, distinct[name]))]
     key = _key_column(texts, numeric, frame.times)
     wanted = [name for name in numeric if name != key]
@@ -39,8 +41,12 @@ def read_table(
         wanted += [name for name in texts if _IS_PRICE.search(name) and len(distinct[name]) < 3]
     if not wanted:
         raise InputError("there is no column of numbers")
-    table = parse_numbers(texts[wanted], frame.time_texts, grid.separator, options)
-    table = table.set_axis(frame.times)
+    if key in frame.cut:
+        raise InputError(f"its last row {ADVICE}")
+    is_cut = np.outer(texts.index == texts.index.max(), [name in frame.cut for name in wanted])
+    whole = texts[wanted].mask(is_cut, "") if frame.cut else texts[wanted]
+    table = parse_numbers(whole, frame.time_texts, grid.separator, options)
+    table = table.mask(is_cut, np.inf).set_axis(frame.times)
     if key:
         table = _widened(table, texts[key], is_named=key.casefold() == "reservoir")
     if column is not None:
@@ -51,6 +57,8 @@ def read_table(
         if name.casefold() in ("unit", "units", "currency")
     }
     table.attrs = {"zone": frame.zone, "notes": frame.notes, "labels": labels}
+    table.attrs |= {"marks": frame.marks, "clock": frame.clock}
+    table.attrs["unread"] = [name for name in texts if name not in numeric]
     return table
 
 
