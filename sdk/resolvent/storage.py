@@ -1,5 +1,6 @@
 """Reading files within a size limit, and writing them without risk to what is there."""
 
+import io
 import os
 import uuid
 import zipfile
@@ -55,6 +56,12 @@ def read_text(path: PathLike, limit_mb: int) -> str:
     return str(match)
 
 
+def write_bytes(path: PathLike, content: bytes) -> None:
+    """Replace a file with this content, packed if its name ends in one of PACKINGS."""
+    with replacing(path) as draft:
+        draft.write_bytes(_packed(content, path) if _packing(path) else content)
+
+
 def _packing(path: PathLike) -> str | None:
     return PACKINGS.get(Path(path).suffix.lower())
 
@@ -64,6 +71,17 @@ def _unpacked(stored: BinaryIO, path: PathLike) -> BinaryIO:
 
     member = {"filename": _only_member(stored, path)} if _packing(path) == "zip" else {}
     return compr[_packing(path)](stored, mode="rb", **member)
+
+
+def _packed(content: bytes, path: PathLike) -> bytes:
+    from fsspec.compression import compr
+
+    packed = io.BytesIO()
+    member = {"filename": plain_name(path), "compression": zipfile.ZIP_DEFLATED}
+    options = member if _packing(path) == "zip" else {}
+    with compr[_packing(path)](packed, mode="wb", **options) as file:
+        file.write(content)
+    return packed.getvalue()
 
 
 def _only_member(stored: BinaryIO, path: PathLike) -> str:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import resolvent as rv
 from resolvent.modeling.sources import each_problem
+from resolvent.storage import write_bytes
 from support import SHARED, needs_shared
 
 PAIR = "MARKOV\n2\n2 3\n2\n1 0\n2 0 1\n\n2\n0.4 0.6\n\n6\n0.1 0.2 0.7\n0 0.9 0.1\n"
@@ -86,6 +87,15 @@ def test_a_folder_has_one_query_for_each_evidence_file(model, tmp_path):
     model.unlink()
     with pytest.raises(rv.InputError, match=r"its model pair\.uai is not beside it"):
         list(each_problem(tmp_path))
+
+
+def test_a_model_and_its_evidence_may_be_packed(tmp_path):
+    write_bytes(tmp_path / "pair.uai.xz", PAIR.encode("utf-16"))
+    write_bytes(tmp_path / "pair.uai.evid.zip", b"1 1 2")
+    write_bytes(tmp_path / "pair.2.evid.bz2", b"1 1 0")
+    found = {query.name: explanation(query) for query in each_problem(tmp_path)}
+    assert found == {"pair": {0: 0, 1: 2}, "pair.2": {0: 0, 1: 0}}
+    assert explanation(tmp_path / "pair.uai.xz") == found["pair"]
 
 
 def test_the_command_prints_the_assignment_and_keeps_its_inputs(cli, model, tmp_path):

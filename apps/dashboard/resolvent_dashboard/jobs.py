@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from resolvent.errors import InputError, in_words
-from resolvent.storage import replacing
+from resolvent.storage import plain_name, replacing
 from resolvent_dashboard.tasks import Task
 
 UPLOAD_LIMIT_MB = 200
@@ -126,8 +126,9 @@ def store(folder: Path, files: Sequence[File]) -> list[Path]:
 
 def is_instance(name: str, uploaded: Sequence[str]) -> bool:
     """A UAI model that comes with evidence is not one itself; each evidence file is."""
-    stem = re.fullmatch(r"(.*\.)uai(\.gz)?", name)
-    return not (stem and any(n.startswith(stem[1]) and n.endswith(".evid") for n in uploaded))
+    stem = re.fullmatch(r"(.*\.)uai", plain_name(name))
+    queries = (other for other in uploaded if plain_name(other).endswith(".evid"))
+    return not (stem and any(query.startswith(stem[1]) for query in queries))
 
 
 def as_uploaded(error: Exception, folder: Path) -> str:

@@ -25,7 +25,7 @@ from resolvent.options import (
 )
 from resolvent.storage import check_output, replacing
 
-File = Annotated[Path, Argument(help="An MPS, LP or UAI file, gzipped or not.")]
+File = Annotated[Path, Argument(help="An MPS, LP or UAI file; also .gz, .bz2, .xz or .zip.")]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A folder of MPS, LP or UAI files.")]
 _POLICY_HELP = "A policy file, or a built-in name such as no-learning."
 

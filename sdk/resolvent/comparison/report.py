@@ -9,7 +9,7 @@ from rich.table import Table
 
 from resolvent.comparison.statistics import DEFAULT, Run, Summary, disagreements, summarise
 from resolvent.errors import InputError, explain
-from resolvent.storage import PathLike, check_format, read_text, replacing
+from resolvent.storage import PathLike, check_format, read_text, write_bytes
 
 FORMAT, VERSION = "resolvent-report", 2
 LIMIT_MB = 256
@@ -53,8 +53,8 @@ class Report(BaseModel):
         }
 
     def save(self, path: PathLike) -> None:
-        with replacing(path) as draft:
-            draft.write_text(self.model_dump_json(), encoding="utf-8")
+        """Write the report as JSON, for `Report.load`."""
+        write_bytes(path, self.model_dump_json().encode())
 
     @classmethod
     def load(cls, path: PathLike) -> Self:

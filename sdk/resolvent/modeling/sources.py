@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 from resolvent.errors import InputError
 from resolvent.modeling import reading, uai
 from resolvent.problem import Problem
-from resolvent.storage import PathLike
+from resolvent.storage import PathLike, plain_name
 
 if TYPE_CHECKING:
     from resolvent.modeling.compiled import CompiledModel
 
 Model = Any  # a Problem, a path or a Pyomo model; Pyomo has no type annotations
 Models = PathLike | Iterable[Model]
-SUFFIXES = (*reading.SUFFIXES, *uai.MODEL_SUFFIXES)
+SUFFIXES = (*reading.SUFFIXES, uai.MODEL_SUFFIX)
 
 
 def as_problem(model: Model) -> Problem:
@@ -41,19 +41,23 @@ def open_model(model: Model) -> tuple[Problem, "CompiledModel | None"]:
 
 def _read_file(path: Path) -> Problem:
     if _is_evidence(path):
-        return replace(uai.read_uai(uai.model_of(path), path), name=path.stem.removesuffix(".uai"))
-    if not path.name.lower().endswith(SUFFIXES):
-        raise InputError(f"{path}: a model file's name must end in one of {', '.join(SUFFIXES)}")
-    return uai.read_uai(path) if is_query(path) else reading.read_problem(path)
+        name = Path(plain_name(path)).stem.removesuffix(uai.MODEL_SUFFIX)
+        return replace(uai.read_uai(uai.model_of(path), path), name=name)
+    _, suffix = reading.file_format(path, SUFFIXES)
+    return uai.read_uai(path) if suffix == uai.MODEL_SUFFIX else reading.read_problem(path)
+
+
+def _suffix(path: Path) -> str:
+    return Path(plain_name(path)).suffix.lower()
 
 
 def _is_evidence(path: Path) -> bool:
-    return path.suffix.lower() == uai.EVIDENCE_SUFFIX
+    return _suffix(path) == uai.EVIDENCE_SUFFIX
 
 
 def is_query(path: Path) -> bool:
     """Whether the file is a UAI model or its evidence."""
-    return path.name.lower().endswith((*uai.MODEL_SUFFIXES, uai.EVIDENCE_SUFFIX))
+    return _suffix(path) in (uai.MODEL_SUFFIX, uai.EVIDENCE_SUFFIX)
 
 
 def files_read(*paths: Path) -> list[Path]:
@@ -67,11 +71,11 @@ def model_files(folder: PathLike) -> list[Path]:
     if not Path(folder).is_dir():
         raise InputError(f"{folder} is not a folder")
     visible = [path for path in Path(folder).iterdir() if not path.name.startswith(".")]
-    models = {path for path in visible if path.name.lower().endswith(SUFFIXES)}
+    models = {path for path in visible if _suffix(path) in SUFFIXES}
     queries = set(filter(_is_evidence, visible))
     files = sorted(queries | models - set(map(uai.model_of, queries)))
     if not files:
-        raise InputError(f"{folder} holds no model files ({', '.join(SUFFIXES)})")
+        raise InputError(f"{folder} holds no model files ({', '.join(SUFFIXES)}, packed or not)")
     return files
 
 

@@ -11,11 +11,11 @@ from resolvent.arrays import Floats
 from resolvent.errors import InputError
 from resolvent.modeling.mpe import GraphicalModel
 from resolvent.problem import Problem
-from resolvent.storage import PathLike, read_text
+from resolvent.storage import PACKINGS, PathLike, plain_name, read_text
 
 LIMIT_MB = 32
 LIMIT_TERMS = 5_000_000  # states, and table entries once for each variable of their factor
-MODEL_SUFFIXES = (".uai", ".uai.gz")
+MODEL_SUFFIX = ".uai"
 EVIDENCE_SUFFIX = ".evid"
 
 _COMMENT = re.compile(r"#[^\r\n]*")
@@ -27,7 +27,7 @@ def read_uai(path: PathLike, evidence: PathLike | Mapping[int, int] | None = Non
     `evidence` is a file, or the states by variable. By default it is the file `model.uai.evid`
     if that lies beside the model; `{}` asks for none. The objective is a natural log.
     """
-    name = re.sub(r"(?i)\.uai(\.gz)?$", "", Path(path).name)
+    name = re.sub(r"(?i)\.uai$", "", plain_name(path))
     model = _read_model(path)
     evidence = default_evidence(path) or {} if evidence is None else evidence
     if isinstance(evidence, Mapping):
@@ -40,8 +40,8 @@ def read_uai(path: PathLike, evidence: PathLike | Mapping[int, int] | None = Non
 
 
 def default_evidence(model: PathLike) -> Path | None:
-    beside = Path(re.sub(r"(?i)\.gz$", "", str(model)) + EVIDENCE_SUFFIX)
-    return beside if beside.exists() else None
+    """The evidence that a model is read with unless other is given: water.uai.evid."""
+    return _packed_or_not(Path(model).parent / (plain_name(model) + EVIDENCE_SUFFIX))
 
 
 def model_of(evidence: PathLike) -> Path:
@@ -49,10 +49,14 @@ def model_of(evidence: PathLike) -> Path:
     stem = Path(evidence)
     while stem.suffix:
         stem = stem.with_suffix("")
-        for suffix in MODEL_SUFFIXES:
-            if (model := stem.with_name(stem.name + suffix)).exists():
-                return model
+        if model := _packed_or_not(stem.with_name(stem.name + MODEL_SUFFIX)):
+            return model
     raise InputError(f"{evidence} is evidence, but its model {stem.name}.uai is not beside it")
+
+
+def _packed_or_not(path: Path) -> Path | None:
+    named = (path.with_name(path.name + packing) for packing in ("", *PACKINGS))
+    return next(filter(Path.exists, named), None)
 
 
 class _Numbers:

@@ -30,7 +30,8 @@ def instances(page: str, usual: Instances) -> tuple[Instances, list[File]]:
         **kept(page, "source"),
     )
     if source == FILES:
-        files = upload("Models (.mps, .lp, or .uai with its .evid)", f"{page}-models", many=True)
+        label = "Models (.mps, .lp, or .uai with its .evid; each may be .gz, .bz2, .xz or .zip)"
+        files = upload(label, f"{page}-models", many=True)
         names = [file.name for file in files]
         return Instances(source=FILES, count=sum(is_instance(n, names) for n in names)), files
     left, middle, right = st.columns(3)

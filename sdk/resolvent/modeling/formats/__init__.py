@@ -1,0 +1,1 @@
+"""The MPS and LP formats, as solvers and modelling libraries write them."""
