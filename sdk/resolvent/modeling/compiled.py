@@ -1,191 +1,198 @@
 """A Pyomo model as a Problem, and a solution back into the model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pyomo.core as pyo
-from pyomo.core.base.component_namer import index_repr
-from pyomo.core.expr.numvalue import native_types
-from pyomo.core.staleflag import StaleFlagManager
-from pyomo.repn.standard_repn import generate_standard_repn
 from scipy.sparse import csr_array
 
-from resolvent.arrays import Floats
+from resolvent.arrays import Bools, Floats
 from resolvent.errors import InputError
-from resolvent.problem import Problem
-
-_UNDERSTOOD = {
-    *(pyo.Var, pyo.Constraint, pyo.Objective, pyo.Block, pyo.Expression, pyo.Suffix),
-    *(pyo.Param, pyo.Set, pyo.RangeSet, pyo.SetOf, pyo.BuildAction, pyo.BuildCheck),
-}
-_HARMLESS = {"Port", "ContinuousSet", "ExternalFunction"}
+from resolvent.modeling.components import (
+    Structure,
+    expand_templates,
+    named_members,
+    refuse_unsupported,
+)
+from resolvent.modeling.expressions import Columns, LinearRows, Numbers
+from resolvent.modeling.solution import PyomoSolution
+from resolvent.problem import INFINITE, Problem
+from resolvent.result import Result
 
 
 class CompiledModel:
     """A Pyomo model walked once. `problem()` then follows its mutable parameters cheaply.
 
-    Any other change (bounds, fixings, components) needs a new CompiledModel. Every variable gets
-    a column, even a fixed or unused one, so columns keep their places between instances.
+    After any other change (bounds, fixings, components), `problem()` walks the model again.
+    Every variable gets a column, even a fixed or unused one, so columns keep their places between
+    instances. A variable is unused if no active constraint or objective mentions it.
     """
 
+    _structure: Structure | None
+    _latest: Problem | None
+
     def __init__(self, model: pyo.Block) -> None:
-        _refuse_unsupported(model)
         self.model = model
-        self.variables, self._names = _named(model, pyo.Var, active=None)
-        self.constraints, self._row_names = _named(model, pyo.Constraint, active=True)
-        self._columns = {id(variable): j for j, variable in enumerate(self.variables)}
-        self._read_rows()
-        self._read_objective()
-        self._read_variables()
+        self._compile()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is compiled anew, because variables are known here by their ids."""
+        return type(self), (self.model,)
 
     def problem(self) -> Problem:
-        """The model at its parameters' present values."""
-        cost = np.zeros(len(self.variables))
-        cost[self._cost_columns] = self._cost.evaluate()
-        constants = self._constants.evaluate()
+        """The model as it is now."""
+        if self._structure is None or self._structure.has_changed():
+            self._compile()
+        lower, upper, integer = self._domains()
+        fixed_values = np.where(self._is_fixed, lower, 0.0)
+        matrix, constants = self._without_fixed(self._rows, fixed_values)
+        cost, offset = self._without_fixed(self._cost, fixed_values)
         for i in np.flatnonzero(~np.isfinite(constants)):
             raise InputError(f"{self._row_names[i]} has the constant {constants[i]}")
-        return Problem.from_arrays(
-            cost,
-            csr_array((self._entries.evaluate(), *self._pattern), (len(constants), len(cost))),
+        problem = Problem.from_arrays(
+            cost.sum(axis=0),
+            matrix,
             self._row_lower.evaluate() - constants,
             self._row_upper.evaluate() - constants,
-            self._lower.evaluate(),
-            self._upper.evaluate(),
-            self._integer,
-            offset=self._offset.evaluate()[0],
-            maximize=self._maximize,
+            lower,
+            upper,
+            integer,
+            offset=offset.sum(),
+            maximize=self.objective is not None and self.objective.sense == pyo.maximize,
             names=self._names,
             row_names=self._row_names,
             name=self.model.name,
         )
+        self._latest = problem
+        return problem
+
+    def solution(self, values: Mapping[str, float], duals: Mapping[str, float]) -> PyomoSolution:
+        """A solution of the latest `problem()`, in terms of the model's own components."""
+        return PyomoSolution(
+            self.model,
+            self._latest or self.problem(),
+            self.variables,
+            self.constraints,
+            self._is_used,
+            self._is_fixed,
+            values,
+            duals,
+        )
 
     def load(self, values: Mapping[str, float], duals: Mapping[str, float]) -> None:
-        """Give the free variables their values. With none, their old values turn stale."""
-        StaleFlagManager.mark_all_as_stale()
-        for variable, value in zip(self.variables, values.values(), strict=False):
-            if not variable.fixed:
-                variable.set_value(value, skip_validation=True)
-        StaleFlagManager.mark_all_as_stale(delayed=True)
-        self.load_duals(duals)
+        """Load a solution of the latest `problem()`. Variables that get no value turn stale."""
+        self.solution(values, duals).load()
 
-    def load_duals(self, duals: Mapping[str, float]) -> None:
-        suffix = self.model.component("dual")
-        if isinstance(suffix, pyo.Suffix) and suffix.import_enabled():
-            suffix.clear()
-            suffix.update(zip(self.constraints, duals.values(), strict=False))
+    def without_unused(self, result: Result) -> Result:
+        """The result with no values for the unused variables, which the solve did not decide."""
+        if self._is_used.all() or not result.values:
+            return result
+        used = compress(self._names, self._is_used)
+        return replace(result, values={name: result.values[name] for name in used})
 
-    def _read_rows(self) -> None:
-        entries, columns, starts, constants, lower, upper = [], [], [0], [], [], []
+    def start(self) -> dict[str, float]:
+        """The values that the used variables hold now, by name."""
+        used = compress(zip(self._names, self.variables, strict=True), self._is_used)
+        return {name: variable.value for name, variable in used if variable.value is not None}
+
+    def _compile(self) -> None:
+        self._structure = None  # until the walk has succeeded
+        self._latest = None
+        refuse_unsupported(self.model)
+        columns = Columns(*named_members(self.model, pyo.Var, active=None))
+        self._read_rows(columns)
+        self._read_objective(columns)
+        self._is_used = columns.close()
+        self.variables = columns.variables
+        self._names = columns.names
+        self._read_variables()
+        self._structure = Structure(self.model, self.variables, columns.named_expressions.values())
+
+    def _read_rows(self, columns: Columns) -> None:
+        self.constraints, self._row_names = named_members(self.model, pyo.Constraint, active=True)
+        expand_templates(self.constraints)
+        lower = []
+        bodies = []
+        upper = []
         for constraint, name in zip(self.constraints, self._row_names, strict=True):
             try:
                 low, body, high = constraint.to_bounded_expression()
             except ValueError as error:
                 raise InputError(f"{name}: {error}") from None
-            coefficients, used, constant = self._linear(body, name)
-            entries += coefficients
-            columns += used
-            starts.append(len(columns))
-            constants.append(constant)
-            lower.append(-np.inf if low is None else low)
-            upper.append(np.inf if high is None else high)
-        self._pattern = np.array(columns, np.int32), np.array(starts, np.int32)
-        self._entries, self._constants = _Numbers(entries), _Numbers(constants)
-        self._row_lower, self._row_upper = _Numbers(lower, -np.inf), _Numbers(upper, np.inf)
+            lower.append(low)
+            bodies.append(body)
+            upper.append(high)
+        self._rows = LinearRows(bodies, self._row_names, columns)
+        self._row_lower = Numbers(lower, self._row_names, -np.inf)
+        self._row_upper = Numbers(upper, self._row_names, np.inf)
+        for bound in (*self._row_lower.expressions.values(), *self._row_upper.expressions.values()):
+            columns.scan(bound)  # a range may end at a fixed variable or a named expression
 
-    def _read_objective(self) -> None:
-        objectives, names = _named(self.model, pyo.Objective, active=True)
+    def _read_objective(self, columns: Columns) -> None:
+        objectives, names = named_members(self.model, pyo.Objective, active=True)
         if len(objectives) > 1:
             raise InputError(f"several objectives are active ({', '.join(names)}); keep one")
-        self._maximize = bool(objectives) and objectives[0].sense == pyo.maximize
-        terms = self._linear(objectives[0].expr, names[0]) if objectives else ([], [], 0.0)
-        self._cost, self._offset = _Numbers(terms[0]), _Numbers([terms[2]])
-        self._cost_columns = np.array(terms[1], int)
+        expand_templates(objectives)
+        self.objective = objectives[0] if objectives else None
+        self._cost = LinearRows(objectives, names, columns)
 
     def _read_variables(self) -> None:
-        lower, upper, integer = [], [], []
-        for variable, name in zip(self.variables, self._names, strict=True):
-            whole = variable.is_integer()
-            if variable.fixed:
-                if variable.value is None:
-                    raise InputError(f"{name} is fixed but has no value")
-                low = high = variable.value
-                whole = whole and float(low).is_integer()
-            elif whole or variable.is_continuous():
-                try:
-                    low, high = variable.lower, variable.upper
-                except ValueError as error:
-                    raise InputError(f"{name}: {error}") from None
-            else:
-                raise InputError(f"the domain of {name} is not a range of reals or of integers")
-            lower.append(-np.inf if low is None else low)
-            upper.append(np.inf if high is None else high)
-            integer.append(whole)
-        self._lower, self._upper = _Numbers(lower, -np.inf), _Numbers(upper, np.inf)
-        self._integer = np.array(integer, bool)
+        variables = self.variables
+        one_for_each_domain = {id(variable.domain): variable for variable in variables}
+        intervals = {key: _interval(variable) for key, variable in one_for_each_domain.items()}
+        ranges = np.array([intervals[id(variable.domain)] for variable in variables], float)
+        self._domain_lower, self._domain_upper, steps = ranges.reshape(-1, 3).T
+        self._is_integer = steps == 1
+        self._is_fixed = np.array([variable.fixed for variable in variables], bool)
+        for j in np.flatnonzero(np.isnan(steps) & self._is_used & ~self._is_fixed):
+            name = self._names[j]
+            raise InputError(f"the domain of {name} is not a range of reals or of integers")
+        self._lower = Numbers([variable._lb for variable in variables], self._names, -np.inf)
+        self._upper = Numbers([variable._ub for variable in variables], self._names, np.inf)
 
-    def _linear(self, expression: Any, owner: str) -> tuple[list[Any], list[int], Any]:
-        """Coefficients, columns and constant. Those that hold parameters stay expressions."""
-        try:
-            terms = generate_standard_repn(expression, compute_values=False, quadratic=False)
-            if terms.nonlinear_expr is not None:  # it may be linear at today's values, as x**p is
-                terms = generate_standard_repn(expression, quadratic=False)
-        except (ValueError, ArithmeticError) as error:
-            raise InputError(f"{owner}: {error}") from None
-        if terms.nonlinear_expr is not None:
-            raise InputError(f"{owner} is nonlinear: it holds {str(terms.nonlinear_expr)[:80]}")
-        for variable in terms.linear_vars:
-            if id(variable) not in self._columns:  # declared outside the block being solved
-                self._columns[id(variable)] = len(self.variables)
-                self.variables.append(variable)
-                self._names.append(variable.name)
-        columns = [self._columns[id(variable)] for variable in terms.linear_vars]
-        return list(terms.linear_coefs), columns, terms.constant
+    def _domains(self) -> tuple[Floats, Floats, Bools]:
+        """Each column's bounds, and whether it is an integer."""
+        is_decided = self._is_used & ~self._is_fixed
+        lower = np.maximum(self._lower.evaluate(needed=is_decided), self._domain_lower)
+        upper = np.minimum(self._upper.evaluate(needed=is_decided), self._domain_upper)
+        for j in np.flatnonzero(self._is_fixed).tolist():
+            value = self.variables[j].value
+            if value is None and self._is_used[j]:
+                raise InputError(f"{self._names[j]} is fixed but has no value")
+            lower[j] = upper[j] = np.nan if value is None else value
+        is_whole_number = (lower == upper) & (lower == lower.round())
+        integer = self._is_integer & (is_whole_number | ~self._is_fixed)
 
+        # An unused variable's column gets bounds that some value meets, whatever its own are.
+        is_rounded = integer & ~self._is_used
+        lower = np.where(is_rounded, np.ceil(lower), lower)
+        upper = np.where(is_rounded, np.floor(upper), upper)
+        is_met = (lower <= upper) & (lower < INFINITE) & (upper > -INFINITE)
+        lower, upper = np.where(self._is_used | is_met, [lower, upper], 0.0)
 
-class _Numbers:
-    """A vector of which some entries are Pyomo expressions in parameters."""
+        # With no integer left to choose, the model is an LP, and has duals.
+        has_choice = (integer & self._is_used & ~is_whole_number).any()
+        return lower, upper, integer & has_choice
 
-    def __init__(self, items: Sequence[Any], if_none: float = np.nan) -> None:
-        self._if_none = if_none
-        self._places = [i for i, item in enumerate(items) if type(item) not in native_types]
-        self._expressions = [items[i] for i in self._places]
-        self._known = np.array([item if type(item) in native_types else 0 for item in items], float)
-
-    def evaluate(self) -> Floats:
-        numbers = self._known.copy()
-        for place, expression in zip(self._places, self._expressions, strict=True):
-            try:
-                value = expression()
-                numbers[place] = self._if_none if value is None else value
-            except (ValueError, TypeError, ArithmeticError) as error:
-                raise InputError(f"cannot evaluate {expression}: {error}") from None
-        return numbers
+    def _without_fixed(self, rows: LinearRows, fixed_values: Floats) -> tuple[csr_array, Floats]:
+        """The rows' matrix and constants, with the fixed variables' terms among the constants."""
+        matrix, constants = rows.evaluate()
+        is_constant = self._is_fixed[matrix.indices]
+        if is_constant.any():
+            terms = matrix.copy()
+            terms.data[~is_constant] = 0.0
+            constants += terms @ fixed_values
+            matrix.data[is_constant] = 0.0
+        return matrix, constants
 
 
-def _named(model: pyo.Block, kind: type, active: bool | None) -> tuple[list[Any], list[str]]:
-    """The members of one kind of component, each once, and their names."""
-    members: dict[int, Any] = {}
-    names = []
-    for component in model.component_objects(kind, active=active):
-        # Asking each member for its name would search the hierarchy every time.
-        prefix = component.name if component.is_indexed() and not component.is_reference() else ""
-        for index, member in component.items():
-            if id(member) not in members and (active is None or member.active):
-                members[id(member)] = member
-                names.append(prefix + index_repr(index) if prefix else member.name)
-    return list(members.values()), names
-
-
-def _refuse_unsupported(model: pyo.Block) -> None:
-    if not model.is_constructed():
-        raise InputError("the Pyomo model is abstract; call create_instance() first")
-    for kind in model.collect_ctypes(active=True) - _UNDERSTOOD:
-        if kind.__name__ in _HARMLESS or (kind is pyo.BooleanVar):
-            continue
-        for member in model.component_data_objects(kind, active=True):
-            raise InputError(
-                f"{member.name} is a {kind.__name__}, which is not supported; "
-                "restate it as linear constraints"
-            )
+def _interval(variable: Any) -> tuple[float, float, float]:
+    """The ends and step of its domain: 0 for reals, 1 for integers; all NaN for any other set."""
+    is_integer = variable.is_integer()
+    if not (is_integer or variable.is_continuous()):
+        return np.nan, np.nan, np.nan
+    low, high = variable.domain.bounds()
+    return -np.inf if low is None else low, np.inf if high is None else high, is_integer
