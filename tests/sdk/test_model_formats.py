@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import resolvent as rv
 from faults import damaged
+from resolvent.modeling.formats import mps_section
 from support import ROOT
 
 # One small model of ours, as each program wrote it; see the README beside them.
@@ -60,6 +61,15 @@ def sides(problem):
 @pytest.mark.parametrize("name", OPTIMA)
 def test_a_file_as_its_program_wrote_it_has_the_right_optimum(name):
     assert rv.solve(WRITTEN / name, gap=0).objective == pytest.approx(OPTIMA[name])
+
+
+@pytest.mark.parametrize("size", [1, 70])
+@pytest.mark.parametrize("name", ["gurobi.mps", "pulp.mps", "scip.mps"])
+def test_a_long_section_may_be_cut_between_any_lines(monkeypatch, name, size):
+    whole = rv.as_problem(WRITTEN / name)
+    monkeypatch.setattr(mps_section, "PIECE", size)
+    cut = rv.as_problem(WRITTEN / name)
+    assert (cut.fingerprint, cut.names) == (whole.fingerprint, whole.names)
 
 
 def test_gurobis_names_are_kept_whatever_they_hold():
@@ -197,14 +207,16 @@ def test_tiny_coefficients_are_kept(mps, lp, tiny):
         ({"rows": " X r\n"}, "N, L, G or E"),
         ({"columns": " x cost 1 need\n"}, '"x cost 1 need" in COLUMNS must have 3 or 5 fields'),
         ({"columns": " x cost 1,5\n"}, '"1,5" in place of a number'),
-        ({"columns": " x need 1\n x need 2\n"}, 'gives "need" a second value'),
+        ({"columns": " x need 1\n x need 2\n"}, 'gives "x" a second value in "need"'),
         ({"columns": " x need 1\n y need 1\n x cost 1\n"}, "two variables are named x"),
         ({"columns": " S1 s 'MARKER' 'SOSORG'\n x cost 1\n s 'MARKER' 'SOSEND'\n"}, "has SOS"),
         ({"rhs": " b ned 2\n"}, '"ned", which is not in ROWS'),
         ({"rhs": " b need 2 need 3\n"}, "a second value"),
-        ({"bounds": " UP b y 1\n"}, "names no column"),
+        ({"bounds": " UP b y 1\n"}, '"y", which is not in COLUMNS'),
         ({"bounds": " UP b x 1\n FX b x 2\n"}, "contradicts"),
-        ({"bounds": " UP b x 2x\n"}, "must end in a number"),
+        ({"bounds": " UP b x 2x\n"}, '"2x" in place of a number'),
+        ({"bounds": " UP x\n"}, "must end in a number"),
+        ({"bounds": " XX b x 1\n"}, "no kind of bound"),
         ({"tail": "INDICATORS\n IF need x 1\n"}, "has indicator constraints"),
         ({"tail": "SCENARIOS 2\n NAME low\n"}, "has several scenarios"),
         ({"tail": "QCMATRIX need\n x x 1\n"}, "has quadratic constraints"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import sparray
 
-from resolvent.arrays import Bools, Floats
+from resolvent.arrays import Bools, Floats, Ints
 from resolvent.errors import InputError
 
 # Unicode's private characters stand in for those that a parser would trip on in a name.
@@ -30,7 +30,7 @@ class Parsed:
     names: list[str]
     row_names: list[str]
 
-    def make_binary(self, columns: list[int]) -> None:
+    def make_binary(self, columns: Ints | list[int]) -> None:
         """Keep these columns within 0 and 1, and within any tighter bounds that they have."""
         self.lower[columns] = np.maximum(self.lower[columns], 0)
         self.upper[columns] = np.minimum(self.upper[columns], 1)
