@@ -19,3 +19,13 @@ def entry_rows(matrix: csr_array) -> Ints:
 def with_entries(matrix: csr_array, entries: Floats) -> csr_array:
     """A matrix with the same pattern and other entries."""
     return csr_array((entries, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def row_extremes(matrix: csr_array) -> tuple[Floats, Floats]:
+    """The smallest and the largest size among each row's entries; one for an empty row."""
+    smallest, largest = np.ones((2, matrix.shape[0]))
+    filled = np.flatnonzero(np.diff(matrix.indptr))
+    sizes = abs(matrix.data)
+    smallest[filled] = np.minimum.reduceat(sizes, matrix.indptr[filled])
+    largest[filled] = np.maximum.reduceat(sizes, matrix.indptr[filled])
+    return smallest, largest

@@ -27,6 +27,7 @@ from resolvent.relaxation.lp import Vertex
 from resolvent.relaxation.methods import LP_METHODS, solve_lp
 from resolvent.relaxation.root import relax, solve_root
 from resolvent.result import Estimate, Result, TracePoint
+from resolvent.search.proof import prove
 from resolvent.search.record import Record
 from resolvent.search.rival import rival_of, run_rival
 from resolvent.search.solver import Solver
@@ -71,18 +72,24 @@ def solve(
     check_limits(gap, time_limit, threads, seed)
     advice = as_policy(policy).planning(simulations)
     backend = get_backend(solver or advice.solver or "scip")
+    options = dict(options or {})
+    may_switch = not solver and not options
     if options:
         backend.check_options(options)
+    # A solver's own gap is the one to prove, or we would search on where it stops.
+    own_gap, absolute_gap = (options.pop(name, None) for name in backend.gap_options)
+    gap = gap if own_gap is None else float(own_gap)
     problem, compiled = open_model(model)
     check_lp_method(lp_method, problem)
     standard = standard_form(problem)
     known = known_values(problem, standard, start) if start else None
 
     record = Record(problem, standard, gap, math.inf if time_limit is None else time_limit, started)
-    engine = _engine(backend, record, advice, threads, seed, options or {})
+    if absolute_gap is not None:
+        record.absolute_gap = max(record.absolute_gap, float(absolute_gap))
+    engine = _engine(backend, record, advice, threads, seed, options)
     should_stop = stop.is_set if isinstance(stop, threading.Event) else stop
     engines, works = [engine], [partial(_run, engine, advice, known, lp_method)]
-    may_switch = not solver and not options
     if threads > 1 and (advice.gives_advice or may_switch) and not standard.is_lp:
         engines.append(rival := rival_of(engine, may_switch=may_switch))
         works = [
@@ -94,6 +101,7 @@ def solve(
     result = record.result(winner.backend.name, lp_method)
     if compiled is not None:
         compiled.load(result.values, result.duals)
+        result = compiled.without_unused(result)
     for warning in record.warnings:
         warnings.warn(warning, stacklevel=2)
     return result
@@ -179,7 +187,7 @@ def _run(solver: Solver, policy: Policy, known: Floats | None, lp_method: str | 
             problem = tighten(policy.bounder, solver, problem)
     if not record.is_over():
         with record.stage("solver"):
-            solver.prove(problem)
+            prove(solver, problem)
 
 
 def _guided(solver: Solver, policy: Policy, root: Vertex) -> Solver:

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import resolvent as rv
+from resolvent.modeling.duality import dual_bound
 from resolvent.modeling.standard import standard_form
 from resolvent.relaxation import runs
-from resolvent.relaxation.gauge import Gauge
 from resolvent.relaxation.interior import InteriorPoint
 from resolvent.relaxation.scaling import Scaled
 from resolvent.relaxation.start import Iterate
@@ -102,8 +102,8 @@ def test_any_duals_give_a_true_bound_or_none():
         exact, rng, (m, n) = rv.solve(problem, "highs"), np.random.default_rng(seed), problem.shape
         duals = np.fromiter(exact.duals.values(), float) if exact.duals else np.zeros(m)
         for noise in (0, 1e-6, 1e-2, 1e3):
-            guess = Iterate(rng.normal(size=n), duals + noise * rng.normal(size=m))
-            bounds.append(Gauge(problem).read(guess).bound)
+            guess = duals + noise * rng.normal(size=m)
+            bounds.append(dual_bound(problem, rng.normal(size=n), guess))
             assert bounds[-1] <= (exact.objective + 1e-6 if exact.has_solution else -inf)
     assert np.isfinite(bounds).sum() > 40
 

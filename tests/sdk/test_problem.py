@@ -75,7 +75,7 @@ def test_reduction_keeps_exactly_the_feasible_points(seed):
     def points(p):
         ranges = (range(int(low), int(up) + 1) for low, up in zip(p.lower, p.upper, strict=True))
         every = map(np.array, itertools.product(*ranges))
-        return [x for x in every if verdict.is_feasible(p, x.astype(float))]
+        return [x for x in every if verdict.Check(p).passes(x.astype(float))]
 
     reduction = rv.reduce_problem(problem, problem.lower, problem.upper)
     kept = {tuple(reduction.expand(x)) for x in points(reduction.problem)}

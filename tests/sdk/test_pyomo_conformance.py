@@ -72,10 +72,8 @@ def solved(kind, name, suffixes):
 
 
 @pytest.mark.parametrize("kind", list(legacy_models()))
-def test_the_legacy_models(kind, solver, tmp_path, request):
+def test_the_legacy_models(kind, solver, tmp_path):
     """Pyomo ships these models without their answers, so its HiGHS interface gives those."""
-    if (kind.__name__, solver) == ("LP_unique_duals", "scip"):
-        request.applymarker(pytest.mark.xfail(reason="SCIP's symmetry handling spoils its duals"))
     suffixes = [] if "integer" in kind.capabilities else ["dual", "rc"]
     answer = tmp_path / "answer.json"
     has_answer = not kind().solve_should_fail

@@ -7,6 +7,7 @@ from resolvent.backends.protocol import Backend
 from resolvent.errors import InputError
 
 SOLVERS = {"scip": "resolvent.backends.scip:Scip", "highs": "resolvent.backends.highs:Highs"}
+LP_ENGINE = "highs"  # for the LPs that we pose ourselves
 
 
 @cache

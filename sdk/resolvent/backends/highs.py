@@ -10,7 +10,6 @@ import numpy as np
 from resolvent.backends.protocol import End, Job, Outcome, Setting
 from resolvent.errors import InputError
 from resolvent.modeling.to_highs import to_highs
-from resolvent.verdict import ABSOLUTE_GAP
 
 _STATUS = highspy.HighsModelStatus
 _ENDS = {
@@ -31,6 +30,8 @@ _STRICT = {"mip_feasibility_tolerance": 1e-9, "primal_feasibility_tolerance": 1e
 class Highs:
     name = "highs"
     can_branch = False
+    gap_options = ("mip_rel_gap", "mip_abs_gap")
+    objective_options = ("objective_target", "objective_bound")
     lean: Mapping[str, Setting] = {
         "mip_allow_restart": False,
         "mip_detect_symmetry": False,
@@ -57,17 +58,16 @@ class Highs:
         info, solution = highs.getInfo(), highs.getSolution()
         end = _ENDS.get(highs.getModelStatus(), End.FAILED)
         found = info.primal_solution_status == highspy.kSolutionStatusFeasible
-        solved_lp = is_lp and end is End.SOLVED
-        if is_lp or job.options.get("solve_relaxation"):
-            bound = info.objective_function_value if end is End.SOLVED else -math.inf
-        else:
-            bound = info.mip_dual_bound
+        is_relaxed = is_lp or job.options.get("solve_relaxation")
+        has_duals = is_relaxed and end is End.SOLVED and solution.dual_valid
+        # A run that failed, or that never began its search, leaves a bound of zero.
+        has_bound = not is_relaxed and end is not End.FAILED and info.mip_node_count >= 0
         counts = (info.simplex_iteration_count, info.ipm_iteration_count, info.pdlp_iteration_count)
         return Outcome(
             end,
             point=np.array(solution.col_value) if found or end is End.SOLVED else None,
-            bound=bound,
-            duals=np.array(solution.row_dual) if solved_lp and solution.dual_valid else None,
+            bound=info.mip_dual_bound if has_bound and info.valid else -math.inf,
+            duals=np.array(solution.row_dual) if has_duals else None,
             nodes=max(0, info.mip_node_count),
             iterations=sum(max(0, count) for count in counts),
         )
@@ -76,13 +76,15 @@ class Highs:
 def _controls(job: Job) -> dict[str, Setting]:
     controls: dict[str, Setting] = {
         "mip_rel_gap": job.gap,
-        "mip_abs_gap": ABSOLUTE_GAP / 2,
+        "mip_abs_gap": job.absolute_gap,
         "time_limit": max(0.0, job.seconds_left()),
         "threads": job.threads,
         "random_seed": job.seed,
     }
     if job.node_limit is not None:
         controls["mip_max_nodes"] = job.node_limit
+    if not job.presolve:
+        controls["presolve"] = "off"
     return controls | (_STRICT if job.strict else {})
 
 
@@ -109,6 +111,7 @@ def _watch(highs: highspy.Highs, job: Job) -> None:
     if job.problem.is_lp:
         highs.cbSimplexInterrupt.subscribe(poll_lp)
         highs.cbIpmInterrupt.subscribe(poll_lp)
+        highs.cbPdlpInterrupt.subscribe(poll_lp)
     else:
         highs.cbMipImprovingSolution.subscribe(improved)
         highs.cbMipInterrupt.subscribe(poll_mip)

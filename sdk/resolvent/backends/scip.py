@@ -15,7 +15,6 @@ from resolvent.arrays import Floats, entry_rows
 from resolvent.backends.protocol import End, Job, Outcome, Setting
 from resolvent.errors import InputError
 from resolvent.problem import INFINITE, Problem
-from resolvent.verdict import ABSOLUTE_GAP
 
 _ENDS = {
     "optimal": End.SOLVED,
@@ -32,12 +31,22 @@ _EMPHASES = {
     "heuristics/emphasis": "setHeuristics",
     "separating/emphasis": "setSeparating",
 }
+# After a failed check, SCIP would ask its LP solver for more digits than it has, which it prints.
+_STRICT = {"numerics/feastol": 1e-9, "lp/checkprimfeas": False, "lp/checkstability": False}
+# These two steps take time and memory in proportion to the coefficients: up to minutes, gigabytes.
+_LARGE_COEFFICIENT = 1e5
+_FOR_LARGE_COEFFICIENTS = {
+    "constraints/knapsack/dualpresolving": False,
+    "constraints/linear/rangedrowpropagation": False,
+}
 _POLL_SECONDS = 0.05
 
 
 class Scip:
     name = "scip"
     can_branch = True
+    gap_options = ("limits/gap", "limits/absgap")
+    objective_options = ("limits/primal", "limits/dual")
     lean: Mapping[str, Setting] = {
         "presolving/emphasis": "fast",
         "presolving/maxrestarts": 0,
@@ -72,6 +81,7 @@ def _solve(model: pyscipopt.Model, job: Job) -> Outcome:
         model.setPresolve(SCIP_PARAMSETTING.OFF)
         model.setHeuristics(SCIP_PARAMSETTING.OFF)
         model.disablePropagation()
+        model.setParam("misc/usesymmetry", 0)
     elif job.start is not None:
         start = model.createSol()
         for variable, value in zip(variables, job.start.tolist(), strict=True):
@@ -91,13 +101,14 @@ def _solve(model: pyscipopt.Model, job: Job) -> Outcome:
         return Outcome(End.FAILED)
     end = _ENDS.get(model.getStatus(), End.OTHER_LIMIT)
     bound = model.getDualbound()
+    has_bound = abs(bound) < INFINITE and end is not End.FAILED and not job.problem.is_lp
     point = _best_point(model, variables) if model.getNSols() else None
     has_duals = job.problem.is_lp and model.getStatus() == "optimal"
     has_counts = model.getStage() in (SCIP_STAGE.SOLVING, SCIP_STAGE.SOLVED)
     return Outcome(
         end,
         point=point,
-        bound=bound if abs(bound) < INFINITE else -math.inf,
+        bound=bound if has_bound else -math.inf,
         duals=_duals(model, job.problem, rows, point) if has_duals and point is not None else None,
         nodes=model.getNTotalNodes(),
         iterations=model.getNLPIterations() if has_counts else 0,
@@ -134,11 +145,15 @@ def _controls(job: Job) -> dict[str, Setting]:
         "misc/catchctrlc": False,
     }
     if not job.problem.is_lp:
-        controls |= {"limits/gap": job.gap, "limits/absgap": ABSOLUTE_GAP / 2}
+        controls |= {"limits/gap": job.gap, "limits/absgap": job.absolute_gap}
     if job.node_limit is not None:
         controls["limits/totalnodes"] = job.node_limit
     if job.strict:
-        controls["numerics/feastol"] = 1e-9
+        controls |= _STRICT
+    if abs(job.problem.matrix.data).max(initial=0.0) >= _LARGE_COEFFICIENT:
+        controls |= _FOR_LARGE_COEFFICIENTS
+    if not job.presolve:
+        controls["presolving/emphasis"] = "off"
     return controls
 
 

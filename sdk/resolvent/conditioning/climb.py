@@ -35,7 +35,9 @@ class Climb:
         self._record, self._lp, self.vertex = solver.record, lp, root
         self._graph = Graph(root.problem)
         self._integers = np.flatnonzero(root.problem.integer)
-        self._gap = max(self._record.gap, _USUAL_GAP) * abs(root.objective) + 1e-6
+        self._gap = (
+            max(self._record.gap, _USUAL_GAP) * abs(root.objective) + self._record.absolute_gap
+        )
         self._losses = np.zeros(len(root.point))
         self._is_stuck = False  # the LP failed after cuts, so its basis is no longer the vertex's
 
@@ -76,7 +78,7 @@ class Climb:
     def cut(self, rounds: int) -> None:
         """Tighten the relaxation, and with it the bound and `vertex`."""
         lp, record = self._lp, self._record
-        for _ in range(rounds):
+        for _ in range(0 if record.is_badly_scaled else rounds):  # round-off could bend a cut
             if record.is_over() or self._is_stuck or self._is_late():
                 return
             with record.stage("cuts"):
@@ -94,7 +96,7 @@ class Climb:
                     self._is_stuck = True
                     return
                 self.vertex = vertex
-                record.prove(vertex.objective)
+                record.prove(vertex.bound)
 
     def _dive(self, rung: int) -> None:
         """Each rung frees more integers than the last, and takes more care."""

@@ -24,6 +24,7 @@ from resolvent.problem import Problem
 from resolvent.relaxation.lp import Vertex
 from resolvent.relaxation.root import solve_root
 from resolvent.relaxation.start import LPStart
+from resolvent.search.proof import prove
 from resolvent.search.record import Record
 from resolvent.search.solver import Solver
 
@@ -109,7 +110,7 @@ def careful_solution(record: Record, terms: Terms, start: LPStart | None) -> lis
         vertices += [] if climb.vertex is vertices[-1] else [climb.vertex]
     remaining = climb.run()
     if not record.is_over():
-        solver.prove(remaining)
+        prove(solver, remaining)
     return vertices
 
 

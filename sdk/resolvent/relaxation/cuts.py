@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, diags_array, hstack
 from scipy.sparse.linalg import splu
 
 from resolvent.arrays import Bools, Floats, Ints, entry_rows, with_entries
+from resolvent.modeling.tightening import whole_rows
 from resolvent.problem import Problem
 
 _LEAST_FRACTION = 0.005  # closer to a whole number, rounding errors are magnified too much
@@ -30,12 +31,14 @@ def gomory_cuts(
     tableau = hstack([weights @ matrix, -weights], format="csr")
     tableau.data[abs(tableau.data) < _ROUNDOFF] = 0.0
     tableau.eliminate_zeros()
+    sides = np.array([problem.row_lower, problem.row_upper])
+    is_whole = whole_rows(problem) & (sides == sides.round()).all(axis=0)
     rounded, lower = _round_rows(
         tableau,
         value=np.r_[point, matrix @ point],
         lower=np.r_[problem.lower, problem.row_lower],
         upper=np.r_[problem.upper, problem.row_upper],
-        integer=np.r_[problem.integer, _whole_rows(problem)],
+        integer=np.r_[problem.integer, is_whole],
     )
     cuts, lower = _cleaned(rounded[:, :n] + rounded[:, n:] @ matrix, lower, problem)
     lengths = np.diff(cuts.indptr)
@@ -66,15 +69,6 @@ def _basis_inverse_rows(matrix: csr_array, basic: Ints, sources: Ints) -> csr_ar
         entries.append(solved[kept])
     source, row = np.divmod(np.concatenate(found), len(tight))
     return csr_array((np.concatenate(entries), (source, tight[row])), (len(places), len(is_tight)))
-
-
-def _whole_rows(problem: Problem) -> Bools:
-    """Rows whose activity and sides are whole numbers."""
-    matrix = problem.matrix
-    broken = ~problem.integer[matrix.indices] | (matrix.data != matrix.data.round())
-    sides = np.array([problem.row_lower, problem.row_upper])
-    whole_terms = np.bincount(entry_rows(matrix), broken, problem.shape[0]) == 0
-    return whole_terms & (sides == sides.round()).all(axis=0)
 
 
 def _round_rows(

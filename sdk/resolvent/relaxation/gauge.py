@@ -1,6 +1,5 @@
-"""How far a point and duals are from optimal, and what bound the duals prove."""
+"""How far a point and duals are from optimal."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,22 +7,15 @@ import numpy as np
 from resolvent.problem import Problem
 from resolvent.relaxation.start import Iterate, limits
 
-_DUAL_TOLERANCE = 1e-8  # the simplex method's is 1e-7
-
 
 class Reading(NamedTuple):
     primal: float  # the worst row's violation, over the size of its terms
     dual: float  # the worst reduced cost that leans on a missing bound, over the size of its cost
     gap: float
-    dual_objective: float
 
     @property
     def worst(self) -> float:
         return float(np.max(self[:3]))  # unlike Python's, this keeps a NaN
-
-    @property
-    def bound(self) -> float:
-        return self.dual_objective if self.dual <= _DUAL_TOLERANCE else -math.inf
 
 
 class Gauge:
@@ -55,4 +47,4 @@ class Gauge:
         favoured[missing] = np.concatenate([point, activity])[missing]
         objective, lagrangian = problem.objective(point), (slopes * favoured).sum() + problem.offset
         gap = abs(objective - lagrangian) / max(1.0, abs(objective), abs(lagrangian))
-        return Reading(float(primal), float(dual), float(gap), float(lagrangian))
+        return Reading(float(primal), float(dual), float(gap))

@@ -8,9 +8,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from resolvent.arrays import Floats, Ints
+from resolvent.modeling.duality import dual_bound
+from resolvent.modeling.implied import boxed
 from resolvent.modeling.to_highs import to_highs
 from resolvent.problem import Problem
-from resolvent.relaxation.implied import boxed
 from resolvent.relaxation.start import AT_LOWER, AT_UPPER, BASIC, limits
 from resolvent.search.record import Record
 
@@ -40,6 +41,11 @@ class Vertex:
     @cached_property
     def duals(self) -> Floats:
         return np.fromiter(self._solution.row_dual, float)
+
+    @cached_property
+    def bound(self) -> float:
+        """What its duals prove of `tightened`. The objective itself is only the solver's word."""
+        return dual_bound(self.tightened, self.point, self.duals)
 
 
 class Relaxation:
@@ -86,6 +92,8 @@ class Relaxation:
 
     def basic_variables(self) -> Ints:
         """Column j as j, and row i as -1 - i."""
+        if not self._highs.getNumNz():  # HiGHS has no factorisation then, and would crash
+            return -1 - np.arange(self.problem.shape[0])
         return self._highs.getBasicVariables()[1]
 
     def add_cuts(self, cuts: csr_array, lower: Floats) -> None:

@@ -4,7 +4,8 @@ import contextlib
 
 import numpy as np
 
-from resolvent import verdict
+from resolvent.modeling.duality import dual_bound
+from resolvent.modeling.implied import boxed
 from resolvent.relaxation import runs
 from resolvent.relaxation.gauge import Gauge
 from resolvent.relaxation.root import predict_start, solve_from
@@ -69,8 +70,9 @@ def _trace(record: Record, iteration: int, iterate: Iterate, gauge: Gauge) -> bo
 
 def _offer(record: Record, iterate: Iterate, gauge: Gauge) -> None:
     """An inexact point is kept only where no exact one will follow."""
-    (point, duals), reading = gauge.clipped(iterate), gauge.read(iterate)
-    closes = verdict.is_proven(record.problem.objective(point), reading.bound, record.gap)
+    point, duals = gauge.clipped(iterate)
+    bound = dual_bound(boxed(record.problem), point, duals)
+    closes = record.closes(bound, record.problem.objective(point))
     if (closes or record.must_stop()) and record.offer(point):
         record.duals = duals
-    record.prove(reading.bound)
+    record.prove(bound)

@@ -39,7 +39,7 @@ def solve_from(record: Record, basis: Ints | None) -> tuple[Relaxation, Vertex |
         lp.start_from(basis)
     root = lp.solve()
     if root is not None:
-        record.prove(root.objective)
+        record.prove(root.bound)
         if record.problem.is_lp and record.offer(root.point):
             record.duals = root.duals
     return lp, root

@@ -5,9 +5,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 from resolvent import verdict
 from resolvent.arrays import Floats
+from resolvent.modeling.rescaling import is_badly_scaled
 from resolvent.problem import Problem
 from resolvent.result import Residuals, Result, Status, StopReason, TracePoint
 
@@ -21,6 +23,10 @@ class Record:
         self, original: Problem, standard: Problem, gap: float, limit: float, started: float
     ) -> None:
         self.problem, self.gap = standard, gap
+        self.check = verdict.Check(standard)
+        self._cost_unit = verdict.cost_unit(standard)
+        self.absolute_gap = verdict.ABSOLUTE_GAP * self._cost_unit
+        self._round_off = 0.0  # of the incumbent's objective
         self._original, self._limit, self._started = original, limit, started
         self._incumbent: tuple[float, Floats | None] = (math.inf, None)
         self.bound = self._previewed = -math.inf
@@ -34,6 +40,7 @@ class Record:
         self.warnings: list[str] = []
         self.trace: list[TracePoint] = []
         self.stages = {"load": self.seconds}
+        self._parent: Record | None = None
         self._lock = threading.Lock()  # two solvers may report at once
 
     @property
@@ -51,27 +58,59 @@ class Record:
     def seconds_left(self) -> float:
         return self._limit - self.seconds
 
+    @property
+    def maximizes(self) -> bool:
+        """Whether the user's own model does."""
+        return self._original.maximize
+
+    @cached_property
+    def is_badly_scaled(self) -> bool:
+        """Whether a solver's word on this problem needs a second look."""
+        return is_badly_scaled(self.problem)
+
+    def closes(self, bound: float, objective: float | None = None) -> bool:
+        """Whether a bound lies within the gap of an objective, by default the best so far."""
+        objective = self.objective if objective is None else objective
+        allowed = self.gap * abs(objective) + self.resolution
+        return math.isfinite(objective) and objective - bound <= allowed
+
+    @property
+    def resolution(self) -> float:
+        """Objectives that are this close to the best count as equal."""
+        return self.absolute_gap + self._round_off
+
+    def refutes(self, bound: float) -> bool:
+        """Whether the best point beats a lower bound by more than tolerances explain."""
+        return verdict.contradicts(self.objective, bound, self._cost_unit)
+
     def is_proven(self) -> bool:
-        return self.verdict is not None or verdict.is_proven(self.objective, self.bound, self.gap)
+        return self.verdict is not None or self.closes(self.bound)
 
     def must_stop(self) -> bool:
         if self.stop_reason is None and self.seconds_left() <= 0:
             self.stop_reason = StopReason.TIME_LIMIT
-        return self.stop_reason is not None
+        return self.stop_reason is not None or bool(self._parent and self._parent.is_over())
+
+    def for_feasibility(self, costless: Problem) -> "Record":
+        """The record of a search for any point, which ends when this one does."""
+        record = Record(costless, costless, 0.0, self._limit, self._started)
+        record._parent = self
+        return record
 
     def is_over(self) -> bool:
         return self.is_proven() or self.must_stop()
 
     def offer(self, point: Floats) -> bool:
         """Round the point, and keep it if it is the best so far. Return whether it is feasible."""
-        point = verdict.rounded(self.problem, point)
-        if not verdict.is_feasible(self.problem, point):
+        point = self.check.rounded(point)
+        if not self.check.passes(point):
             return False
         objective = self.problem.objective(point)
         with self._lock:
             if objective < self.objective:
-                refuted = verdict.contradicts(objective, self.bound)
-                self.bound = -math.inf if refuted else min(self.bound, objective)
+                is_refuted = verdict.contradicts(objective, self.bound, self._cost_unit)
+                self.bound = -math.inf if is_refuted else min(self.bound, objective)
+                self._round_off = self.check.objective_round_off(point)
                 self._incumbent = (objective, point)
                 self.trace.append(self._moment())
         return True
@@ -79,7 +118,7 @@ class Record:
     def prove(self, bound: float) -> None:
         """Take a lower bound that holds for the whole problem."""
         with self._lock:
-            if self.bound < bound < math.inf and not verdict.contradicts(self.objective, bound):
+            if self.bound < bound < math.inf and not self.refutes(bound):
                 self.bound = min(bound, self.objective)
                 self.trace.append(self._moment())
 
@@ -109,7 +148,7 @@ class Record:
             (objective, point), bound = self._incumbent, self.bound
         if self.verdict is not None:
             status, objective, point, bound = self.verdict, math.inf, None, -math.inf
-        elif verdict.is_proven(objective, bound, self.gap):
+        elif self.closes(bound, objective):
             status = Status.OPTIMAL
         else:
             status = Status.NO_SOLUTION if point is None else Status.FEASIBLE

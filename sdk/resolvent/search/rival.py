@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 
 from resolvent.backends import get_backend, other_solver
+from resolvent.search.proof import prove
 from resolvent.search.solver import Solver
 
 _LADDER_HEAD_START = 0.5  # seconds; loading a solver holds the GIL, which a quick ladder needs
@@ -21,4 +22,4 @@ def run_rival(rival: Solver, *, has_ladder: bool) -> None:
     while has_ladder and record.seconds < _LADDER_HEAD_START and not record.is_over():
         time.sleep(_POLL_SECONDS)
     if not record.is_over():
-        rival.prove(record.problem)
+        prove(rival, record.problem)
