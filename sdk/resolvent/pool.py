@@ -23,7 +23,7 @@ Answer = TypeVar("Answer")
 
 # By default, loky takes torch or a large tree for a leak, and restarts the worker.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS = _FIRST_WORKER_SECONDS = 10
 _TIDYING_SECONDS = _WATCH_SECONDS = 0.5
 
 
@@ -113,7 +113,7 @@ def _connect(address: str) -> Any:
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
     try:
-        client.wait_for_workers(1, _CONNECT_SECONDS)
+        client.wait_for_workers(1, _FIRST_WORKER_SECONDS)
     except TimeoutError:
         client.close()
         raise InputError(f"the Dask scheduler at {address} has no workers") from None

@@ -2,15 +2,19 @@
 
 import os
 import re
+import time
 
 import pandas as pd
 import pytest
 import xarray as xr
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import resolvent as rv
 import resolvent_hydro as hydro
 from browsing import CHROMIUM, chromium, dashboard, new_page, pictures, upload
+from patience import PATIENCE
 from reports import report, timed
 from support import ROOT, SHARED, storage
 
@@ -18,9 +22,31 @@ pytestmark = [
     pytest.mark.browser,
     pytest.mark.skipif(not (CHROMIUM or os.environ.get("CI")), reason="Chromium is absent"),
 ]
-PATIENCE = 90_000  # ms
+TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 MARKUP = "=<i>**a**:smile: [b](c) $d$"
-expect.set_options(timeout=PATIENCE)
+expect.set_options(timeout=1000 * PATIENCE)
+
+
+class Reruns:
+    """Whether the script has run to its end since the page last asked for that."""
+
+    state = "asked"
+
+    def watch(self, socket):
+        socket.on("framesent", self.sent)
+        socket.on("framereceived", self.received)
+
+    def sent(self, frame):
+        if BackMsg.FromString(frame).HasField("rerun_script"):
+            self.state = "asked"
+
+    def received(self, frame):
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("new_session"):
+            self.state = "running"
+        elif message.HasField("script_finished") and self.state == "running":
+            is_early = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
+            self.state = "asked" if is_early else "done"
 
 
 @pytest.fixture(scope="module")
@@ -31,8 +57,10 @@ def visit(tmp_path_factory):
     (folder / "runs/.opened-schedule").touch()
     with dashboard(folder) as address, chromium() as browser:
         page, requested = new_page(browser), []
-        page.set_default_timeout(PATIENCE)
+        page.set_default_timeout(1000 * PATIENCE)
         page.on("request", lambda request: requested.append(request.url))
+        page.reruns = Reruns()
+        page.on("websocket", page.reruns.watch)
         page.goto(address)
         expect(status(page, "Does learning pay?|So far")).to_be_visible()
         click(page, "Stop")
@@ -53,7 +81,12 @@ def status(page, pattern):
 
 
 def settle(page):
-    page.wait_for_timeout(150)
+    """Wait for the page to act on its last event, and then for the run that it asked for."""
+    deadline = time.monotonic() + PATIENCE
+    page.evaluate(TWO_FRAMES)
+    while page.reruns.state != "done":
+        assert time.monotonic() < deadline
+        page.evaluate(TWO_FRAMES)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
@@ -101,6 +134,7 @@ def test_a_policy_is_trained_and_then_compared_on_uploaded_models(page, tmp_path
     select(page, "Instances", "My own MPS, LP or UAI files")
     upload(page, "Models", *paths[:5])
     select(page, "Method", "basis")
+    fill(page, "Budget (s)", "86400")
     click(page, "Start training")
     expect(status(page, "“my-policy” was trained for SCIP on 5 models")).to_be_visible()
     assert rv.Policy.load(download(page, "Download the policy")).lp_start is not None

@@ -6,6 +6,7 @@ import time
 import pytest
 
 import resolvent as rv
+from patience import BUDGET, PATIENCE
 from resolvent_dashboard.jobs import REPORT, File, Job
 from resolvent_dashboard.runner import Runner
 from resolvent_dashboard.tasks import FILES, Comparison, Instances
@@ -24,14 +25,13 @@ def model_file(problem, path):
 
 
 def compare(runner, *models):
-    task = Comparison(
-        instances=Instances(source=FILES, count=len(models)), policies=["no-learning"]
-    )
+    instances = Instances(source=FILES, count=len(models))
+    task = Comparison(instances=instances, policies=["no-learning"], time_limit=BUDGET)
     return runner.submit("compare", "test", task, {"models": models})
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 90
+    deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)

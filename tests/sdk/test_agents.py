@@ -8,6 +8,7 @@ import torch
 
 import resolvent as rv
 from branching_support import bare, general_integers, optimum
+from patience import BUDGET
 from resolvent.branching.agents import PlanningAgent, QAgent
 from resolvent.branching.lookahead import Probed, inputs_of, probing
 from resolvent.branching.rules import Random, Ranker, Strong
@@ -173,14 +174,28 @@ def test_every_part_of_planbb_gets_a_gradient_and_the_loss_falls():
     assert sum(losses[-5:]) < 0.9 * sum(losses[:5])
 
 
+@pytest.fixture
+def in_turns(monkeypatch):
+    """The learner does all that it may after each task, so no clock decides what it sees."""
+
+    def each(pool, task, items, meanwhile=None):
+        for index, item in enumerate(items):
+            answer = task(item)
+            while meanwhile and meanwhile():
+                pass
+            yield index, answer
+
+    monkeypatch.setattr(rv.Pool, "each", each)
+
+
 def train(method, base=None, **arguments):
     options = {"width": 16, "batch": 16, "updates": 24} | arguments.pop("options", {})
     arguments = {"workers": 1, "progress": False, "device": DEVICE, "options": options} | arguments
     models = [auction(seed) for seed in range(10)]
-    return rv.train(models, method, 600, start_from=base or bare(None), **arguments)
+    return rv.train(models, method, BUDGET, start_from=base or bare(None), **arguments)
 
 
-def test_planbb_is_an_ordinary_policy(tmp_path, monkeypatch):
+def test_planbb_is_an_ordinary_policy(in_turns, tmp_path, monkeypatch):
     taught = train("planbb", bare(Strong()), options={"updates": 60})
     taught.save(tmp_path / "a.policy")
     policy = rv.Policy.load(tmp_path / "a.policy")
@@ -196,11 +211,13 @@ def test_planbb_is_an_ordinary_policy(tmp_path, monkeypatch):
     assert (first.steps, first.value) == (0, min(point.value for point in policy.history.curve))
     assert last.value > first.value and (spoiled.brancher.weights == policy.brancher.weights).all()
     monkeypatch.setattr(tuning, "_MOST_TRIALS", 1)
-    distilled = rv.train(map(auction, range(6)), "ranker", start_from=policy, progress=False)
+    distilled = rv.train(
+        map(auction, range(6)), "ranker", BUDGET, start_from=policy, progress=False
+    )
     assert isinstance(distilled.brancher, Ranker)
 
 
-def test_dqn_resumes_from_its_last_review_and_keeps_the_best(tmp_path):
+def test_dqn_resumes_from_its_last_review_and_keeps_the_best(in_turns, tmp_path):
     before = []
 
     def interrupt(event):
@@ -220,7 +237,7 @@ def test_dqn_resumes_from_its_last_review_and_keeps_the_best(tmp_path):
 
 def test_models_that_never_branch_say_so():
     easy = [replace(storage(seed, 4), row_upper=np.full(12, np.inf)) for seed in range(5)]
-    assert "branch too little" in str(rv.train(easy, "dqn", workers=1, progress=False))
+    assert "branch too little" in str(rv.train(easy, "dqn", BUDGET, workers=1, progress=False))
 
 
 @pytest.mark.parametrize(

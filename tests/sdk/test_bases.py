@@ -1,6 +1,5 @@
 """The `basis` method's predicted statuses."""
 
-import time
 from dataclasses import replace
 
 import highspy
@@ -8,6 +7,7 @@ import numpy as np
 import pytest
 
 import resolvent as rv
+from patience import BUDGET
 from resolvent.learning.statuses import Solved, fit_statuses
 from resolvent.learning.workshop import Terms
 from resolvent.modeling.to_highs import to_highs
@@ -28,7 +28,7 @@ def fitted(problems):
         solved.append(Solved(root.problem, lp.statuses(root), root.point))
     votes = StoredBases.by_vote((s.problem.shape, s.statuses) for s in solved)
     alike = [s for s in solved if s.problem.shape == problems[0].shape]
-    return votes, fit_statuses(votes, alike, 0, time.time() + 60)
+    return votes, fit_statuses(votes, alike, 0, np.inf)
 
 
 @pytest.fixture(scope="module")
@@ -72,8 +72,9 @@ def test_there_is_nothing_to_predict_where_no_status_varies():
     assert fitted(lps([0] * 16, 12))[1] is None
 
 
-def test_training_gives_a_start_that_saves_iterations():
-    policy = rv.train(lps(range(30)), "basis", 60, workers=1, progress=False)
+def test_training_gives_a_start_that_saves_iterations(monkeypatch):
+    monkeypatch.setattr("resolvent.learning.basis._TIMED", 0)  # or a race might keep the vote
+    policy = rv.train(lps(range(30)), "basis", BUDGET, workers=1, progress=False)
     cold, warm = (solves(lps(range(50, 55)), start) for start in (None, policy.lp_start))
     assert sum(r.iterations for r in warm) < 0.7 * sum(r.iterations for r in cold)
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import resolvent as rv
+from patience import BUDGET
 from resolvent.bounding.bounder import ColdStart, filtered, recognise
 from resolvent.bounding.knapsacks import _pack, _table
 from resolvent.bounding.lagrangian import Pace, ascend
@@ -144,7 +145,7 @@ def test_training_raises_the_bound_and_the_policy_declines_other_structures(
 ):
     *past, new = rv.generate(family, count=25, scale=0.25)
     monkeypatch.setattr("resolvent.learning.multipliers._MOST_EPOCHS", 30)
-    policy = rv.train(past, "multipliers", options={"steps": 3}, workers=1, progress=False)
+    policy = rv.train(past, "multipliers", BUDGET, options={"steps": 3}, workers=1, progress=False)
     assert min(point.value for point in policy.history.curve) < 0
     policy.save(tmp_path / "p")
     result = rv.solve(new, policy=tmp_path / "p")

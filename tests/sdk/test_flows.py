@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import resolvent as rv
+from patience import BUDGET
 from resolvent.learning.flows import PRESETS
 from resolvent.learning.paths import Tracer
 from resolvent.learning.workshop import Terms
@@ -26,7 +27,7 @@ TERMS = Terms("highs", 1e-4, None, 0)
 def train(models, method, checkpoints, **options):
     device = os.environ.get("RESOLVENT_TEST_DEVICE", "cpu")
     terms = {"workers": 1, "progress": False, "checkpoints": checkpoints, "device": device}
-    return rv.train(models, method, 120, options=options, **terms)
+    return rv.train(models, method, BUDGET, options=options, **terms)
 
 
 @pytest.fixture(scope="module", params=PATHS)

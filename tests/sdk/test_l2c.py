@@ -5,6 +5,7 @@ import pytest
 
 import resolvent as rv
 from branching_support import BARE, auction, bare, general_integers, optimum
+from patience import BUDGET
 from resolvent.conditioning.query import Query
 from resolvent.learning import l2c, tuning
 from resolvent.learning.workshop import Terms
@@ -21,12 +22,12 @@ def policy(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tuning, "_MOST_TRIALS", 1)
         patch.setattr(l2c, "_MOST_EPOCHS", 50)
-        rv.train(PAST, "l2c", options=options, workers=1, progress=False).save(path)
+        rv.train(PAST, "l2c", BUDGET, options=options, workers=1, progress=False).save(path)
     return rv.Policy.load(path)
 
 
 def root_of(problem):
-    return solve_root(Terms("scip", 0, None, 0).record(problem, 60), None)[1]
+    return solve_root(Terms("scip", 0, None, 0).record(problem, np.inf), None)[1]
 
 
 def test_it_learns_the_optimum_from_half_of_it(policy):
@@ -56,7 +57,14 @@ def test_the_answer_is_proven_on_its_own_family_and_on_others(policy, solver):
 
 
 def test_a_run_without_the_proof_is_only_feasible(policy):
-    assert rv.solve(market_split(), policy=policy, time_limit=0.7).status == "feasible"
+    trace = []
+    result = rv.solve(
+        market_split(),
+        policy=policy,
+        on_progress=trace.append,
+        stop=lambda: any(point.objective is not None for point in trace),
+    )
+    assert result.status == "feasible"
 
 
 def test_it_guides_scips_tree(policy, monkeypatch):

@@ -12,10 +12,9 @@ import pytest
 
 import resolvent as rv
 from branching_support import auction, bare
+from patience import BUDGET, PATIENCE
 from resolvent import pool as pool_module
 from support import storage
-
-PATIENCE = 600  # seconds: only a test that hangs waits so long
 
 
 def test_only_the_task_that_always_kills_its_process_is_skipped(tmp_path, monkeypatch):
@@ -54,8 +53,9 @@ with rv.Pool(1) as pool:
 
 
 @pytest.fixture
-def cluster(tmp_path):
+def cluster(tmp_path, monkeypatch):
     """A real scheduler on loopback, and a way to start workers that nothing restarts."""
+    monkeypatch.setattr(pool_module, "_CONNECT_SECONDS", PATIENCE)
     with ExitStack() as stack:
 
         def dask(*arguments):
@@ -70,7 +70,7 @@ def cluster(tmp_path):
             from distributed import Client
 
             workers = [dask("worker", address, "--nthreads=1", "--no-nanny") for _ in range(count)]
-            with Client(address, set_as_default=False) as client:
+            with Client(address, timeout=PATIENCE, set_as_default=False) as client:
                 client.wait_for_workers(count, PATIENCE)
             return workers
 
@@ -94,18 +94,18 @@ def test_a_cluster_loses_nothing_with_a_worker(cluster):
 
     options = {"width": 8, "batch": 8, "updates": 10}
     models = [auction(seed) for seed in range(5)]
-    policy = rv.train(
-        models, "planbb", start_from=bare(None), options=options, cluster=address, progress=False
-    )
+    terms = {"start_from": bare(None), "options": options, "cluster": address, "progress": False}
+    policy = rv.train(models, "planbb", BUDGET, **terms)
     assert policy.history.curve[-1].steps == 10
 
 
 def test_a_cluster_that_cannot_work_is_named(cluster, monkeypatch):
     address, _, scheduler = cluster
-    monkeypatch.setattr(pool_module, "_CONNECT_SECONDS", 2)
+    monkeypatch.setattr(pool_module, "_FIRST_WORKER_SECONDS", 0.1)
     with pytest.raises(rv.InputError, match="has no workers"):
         rv.Pool(cluster=address)
     scheduler.kill()
     scheduler.wait()
+    monkeypatch.setattr(pool_module, "_CONNECT_SECONDS", 0.5)
     with pytest.raises(rv.InputError, match="no Dask scheduler answers"):
         rv.Pool(cluster=address)

@@ -5,6 +5,7 @@ import pytest
 
 import resolvent as rv
 from branching_support import auction, bare, general_integers, optimum
+from patience import BUDGET
 from resolvent.branching.splits import GmiStrong, gmi_splits
 from support import SHARED, Answers, needs_shared
 
@@ -56,7 +57,7 @@ def test_each_split_has_whole_weights_and_cuts_the_lp_solution_off():
 
 def test_the_depth_is_trained_and_stored(tmp_path):
     models = map(general_integers, range(3))
-    policy = rv.train(models, "gmi-strong", options={"depth": 2}, workers=1, progress=False)
+    policy = rv.train(models, "gmi-strong", BUDGET, options={"depth": 2}, workers=1, progress=False)
     policy.save(tmp_path / "p")
     assert rv.Policy.load(tmp_path / "p").brancher == GmiStrong(2)
 

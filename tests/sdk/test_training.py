@@ -6,6 +6,7 @@ import pyomo.environ as pyo
 import pytest
 
 import resolvent as rv
+from patience import BUDGET
 from resolvent.checkpoints import Store
 from resolvent.conditioning.conditioner import NearestInteger
 from resolvent.learning import timing, training, tuning
@@ -23,7 +24,7 @@ def few_trials(monkeypatch):
 
 
 def train(models, method, **options):
-    return rv.train(models, method, budget=300, progress=False, **options)
+    return rv.train(models, method, BUDGET, progress=False, **options)
 
 
 def relaxed(problem):
@@ -68,7 +69,7 @@ def test_settings_stay_within_the_allow_list(solver):
 
 
 def test_auto_tries_every_method_and_says_what_it_kept(capsys):
-    policy = rv.train(FAMILY, budget=300, gap=5e-3)
+    policy = rv.train(FAMILY, budget=BUDGET, gap=5e-3)
     trials = {trial.part: trial for trial in policy.history.trials}
     assert list(trials) == ["ladder", "basis", "primal", "settings", "ranker", "probing", "highs"]
     assert (policy.lp_start is not None) == trials["basis"].kept

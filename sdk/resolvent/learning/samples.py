@@ -72,7 +72,8 @@ class _Collector:
         )
         if not sampler.samples and result.stop_reason == "time_limit":
             return None
-        samples = enumerate(sampler.samples)
+        # How many more it took before it heard the stop depends on the machine.
+        samples = enumerate(sampler.samples[:_PER_MODEL])
         return {f"{k}.{name}": array for k, sample in samples for name, array in sample.items()}
 
 
