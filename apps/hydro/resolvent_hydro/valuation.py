@@ -7,7 +7,7 @@ over the scenarios, of one MILP: a stage's sales, plus the next stage's worth of
 import contextlib
 import itertools
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +16,7 @@ from scipy.optimize import isotonic_regression
 
 import resolvent as rv
 from resolvent.arrays import Floats
+from resolvent.checkpoints import Store, digest
 from resolvent.console import progress_bars
 from resolvent.storage import PathLike
 from resolvent_hydro.case import Case, make_case
@@ -26,8 +27,7 @@ from resolvent_hydro.plan import Plan
 from resolvent_hydro.reading.history import History
 from resolvent_hydro.reading.inflows import Inflows
 from resolvent_hydro.reading.series import Series
-from resolvent_hydro.solving.checkpoints import Checkpoints, Piece
-from resolvent_hydro.solving.effort import Advice, Effort, as_policy
+from resolvent_hydro.solving.effort import Advice, as_policy
 from resolvent_hydro.synthetic import synthetic_series
 from resolvent_hydro.times import HOUR, Time, check_days, days_later, instant, iso
 from resolvent_hydro.valley import Reservoir, Valley
@@ -91,8 +91,11 @@ def water_values(
         values[-1] = np.diff([stated.worth(volume) for volume in volumes]) / np.diff(volumes)
     held = {lake.name: End(least=lake.initial_volume_hm3) for lake in valley.reservoirs}
     advice = as_policy(policy)
-    task = partial(_solve, solver, advice, gap, time_limit)
-    store = Checkpoints(checkpoints, Effort(solver, advice, gap, time_limit, threads=1))
+    transitions = _Transitions(
+        task=partial(_solve, solver, advice, gap, time_limit),
+        terms=digest(solver, advice.fingerprint, gap, time_limit, lenient.model_dump_json()),
+        store=Store(checkpoints, "" if checkpoints else "water-values"),
+    )
     # A year is gone through twice, so that its end is worth what its start is.
     passes = 2 if days >= _A_YEAR and main.water_value_eur_per_hm3 is None else 1
     with rv.Pool(workers, cluster) as pool, progress_bars(progress) as bars:
@@ -107,14 +110,13 @@ def water_values(
                 for volume in volumes.tolist()
                 for case in stages[k]
             ]
-            results = _transitions(cases, task, pool, store)
-            means = _objectives(results, cases).reshape(levels, -1).mean(axis=1)
+            means = transitions.objectives(cases, pool).reshape(levels, -1).mean(axis=1)
             # The least concave curve above the means, as the next MILPs need it.
             values[k] = isotonic_regression(np.diff(means) / np.diff(volumes), increasing=False).x
     table = WaterValues(main.name, edges, from_hm3, values)
     if save:
         save(table)
-    store.remove()
+    transitions.store.discard(transitions.keys)
     return table
 
 
@@ -191,26 +193,38 @@ def _solve(
     return replace(result, values={}, trace=())
 
 
-def _transitions(
-    cases: list[Case], task: Callable[[Case], rv.Result], pool: rv.Pool, store: Checkpoints
-) -> dict[int, rv.Result]:
-    """Each case's result, from its checkpoint if it has one. Of its plan, no step is kept."""
-    pieces = (store.load(case, steps=0) for case in cases)
-    results = {k: piece.result for k, piece in enumerate(pieces) if piece}
-    missing = [k for k in range(len(cases)) if k not in results]
-    for place, result in pool.each(task, (cases[k] for k in missing)):
-        results[missing[place]] = result
-        if result.has_solution:
-            store.save(cases[missing[place]], Piece({"price": np.empty(0)}, result))
-    return results
+@dataclass(frozen=True)
+class _Transitions:
+    """A checkpoint is found by all that it was made from, so changed inputs are solved again."""
+
+    task: Callable[[Case], rv.Result]
+    terms: str  # what every transition of a run shares
+    store: Store
+    keys: set[str] = field(default_factory=set)  # of the checkpoints that the run has used
+
+    def objectives(self, cases: list[Case], pool: rv.Pool) -> Floats:
+        """Each case's objective, from its checkpoint if it has one."""
+        keys = [self._key(case) for case in cases]
+        self.keys.update(keys)
+        stored = map(self.store.get, keys)
+        found = np.array([arrays["objective"] if arrays else np.nan for arrays in stored])
+        missing = np.flatnonzero(np.isnan(found))
+        for place, result in pool.each(self.task, (cases[k] for k in missing)):
+            k = missing[place]
+            if not result.has_solution:
+                conflicts = Plan(cases[k], result, None).conflicts
+                raise _unsolved(cases[k], (*conflicts, result.status)[0])
+            found[k] = result.objective
+            self.store.put(keys[k], {"objective": found[k]})
+        for k in np.flatnonzero(np.isnan(found)):
+            raise _unsolved(cases[k], "its workers kept dying")
+        return found
+
+    def _key(self, case: Case) -> str:
+        series = case.price.tobytes(), case.inflow.tobytes()
+        state = case.state.model_dump_json()
+        return digest(self.terms, iso(case.times[0]), series, state, case.other_ends)
 
 
-def _objectives(results: dict[int, rv.Result], cases: list[Case]) -> Floats:
-    for k, case in enumerate(cases):
-        if k not in results or not results[k].has_solution:
-            cause = results[k].status if k in results else "its workers kept dying"
-            conflicts = Plan(case, results[k], None).conflicts if k in results else ()
-            raise rv.NoSolutionError(
-                f"a transition from {iso(case.times[0])} has no solution: {(*conflicts, cause)[0]}"
-            )
-    return np.array([results[k].objective for k in range(len(cases))], float)
+def _unsolved(case: Case, cause: object) -> rv.NoSolutionError:
+    return rv.NoSolutionError(f"a transition from {iso(case.times[0])} has no solution: {cause}")
