@@ -35,9 +35,8 @@ class Climb:
         self._record, self._lp, self.vertex = solver.record, lp, root
         self._graph = Graph(root.problem)
         self._integers = np.flatnonzero(root.problem.integer)
-        self._gap = (
-            max(self._record.gap, _USUAL_GAP) * abs(root.objective) + self._record.absolute_gap
-        )
+        relative_gap = max(self._record.gap, _USUAL_GAP)
+        self._gap = relative_gap * abs(root.objective) + self._record.absolute_gap
         self._losses = np.zeros(len(root.point))
         self._is_stuck = False  # the LP failed after cuts, so its basis is no longer the vertex's
 

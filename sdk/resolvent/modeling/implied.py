@@ -17,9 +17,8 @@ _PROGRESS = 1e-3  # of a variable's range; a smaller step is not worth another p
 
 def loosened(problem: Problem, slack: Floats) -> Problem:
     """The problem with each row's sides moved apart."""
-    return replace(
-        problem, row_lower=problem.row_lower - slack, row_upper=problem.row_upper + slack
-    )
+    lower = problem.row_lower - slack
+    return replace(problem, row_lower=lower, row_upper=problem.row_upper + slack)
 
 
 def propagated(problem: Problem, tolerances: Floats) -> tuple[Floats, Floats] | None:

@@ -122,9 +122,10 @@ def _factors(smallest: Floats | float, largest: Floats | float, top: float, full
     """Powers of two that make the largest at least one, and the smallest visible below `top`."""
     if fully:
         wanted = 1 / np.sqrt(smallest * largest)
+        allowed = top / largest
     else:
         wanted = np.maximum(1.0, _VISIBLE / smallest)
-    allowed = top / largest if fully else np.clip(1.0, top / largest, 1e3 * top / largest)
+        allowed = np.clip(1.0, top / largest, top / largest / _VISIBLE)
     return 2.0 ** np.ceil(np.log2(np.maximum(np.minimum(wanted, allowed), 1 / largest)))
 
 

@@ -4,6 +4,7 @@ import contextlib
 
 import numpy as np
 
+from resolvent import verdict
 from resolvent.modeling.duality import dual_bound
 from resolvent.modeling.implied import boxed
 from resolvent.relaxation import runs
@@ -72,7 +73,9 @@ def _offer(record: Record, iterate: Iterate, gauge: Gauge) -> None:
     """An inexact point is kept only where no exact one will follow."""
     point, duals = gauge.clipped(iterate)
     bound = dual_bound(boxed(record.problem), point, duals)
-    closes = record.closes(bound, record.problem.objective(point))
-    if (closes or record.must_stop()) and record.offer(point):
+    objective = record.problem.objective(point)
+    if verdict.contradicts(objective, bound):  # it ran off to where round-off hides any violation
+        return
+    if (record.closes(bound, objective) or record.must_stop()) and record.offer(point):
         record.duals = duals
     record.prove(bound)
