@@ -41,12 +41,10 @@ def weeks(args):
             limit = args.cap * seconds["trained"][-1] if advice is None else args.time_limit
             terms = {"solver": solver, "policy": advice, "gap": args.gap, "time_limit": limit}
             took, plan = timed(hydro.schedule, *inputs, **day, **terms)
-            last = (plan.result, *plan.solves)[-1]
             seconds[label].append(min(took, limit))
             stopped[label] += plan.result.stop_reason == "time_limit"
-            error = plan.power_error_mw if last.has_solution else np.nan
-            gap = np.inf if last.gap is None else last.gap
-            print(f"{start} {label:<12}{took:6.2f} s  gap {gap:8.3%}  power error {error:.3f} MW")
+            gap = np.inf if plan.result.gap is None else plan.result.gap
+            print(f"{start} {label:<12}{took:6.2f} s  gap {gap:8.3%}")
     trained = geometric_mean(seconds["trained"])
     print(f"compiling, once: {compiling:.2f} s")
     for label, times in seconds.items():

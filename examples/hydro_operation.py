@@ -7,7 +7,7 @@ prices, inflows = hydro.synthetic_series(valley, "2025-01-13", days=3)
 
 monday = hydro.schedule(valley, prices, inflows, days=2, gap=0.01)
 print(f"Monday: EUR {monday.revenue:,.0f}, with starts for EUR {monday.start_costs:,.0f}")
-print(f"the power is within {monday.power_error_mw:.3f} MW of what the heads give")
+print(f"{monday.result.status} at its own heads, with a proven gap of {monday.result.gap:.2%}")
 print(monday.water_values.isel(time=0).to_pandas().round())
 
 trip = hydro.Outage(plant="moux", unit="turbine", start="2025-01-14", end="2025-01-15")

@@ -92,6 +92,16 @@ def test_strict_exits_with_1_when_a_soft_limit_is_broken(cli, files):
     assert summary["violations"][0]["rule"] == "the flow is below its minimum"
 
 
+@pytest.mark.parametrize("command", ["schedule", "roll"])
+def test_strict_passes_with_heads(cli, files, command):
+    curve = [{"hm3": 0, "m": 90}, {"hm3": 1, "m": 120}]
+    river = hydro.Valley.load(files[0]).changed(NAME, head_curve=curve, rated_head_m=100)
+    files[0].write_text(tomli_w.dumps(river.model_dump(by_alias=True, exclude_none=True)))
+    code, out, _ = cli("hydro", command, *files, "--days", 2, "--json", "--strict")
+    summary = json.loads(out)
+    assert code == 0 and summary["widest_gap"] <= 1e-4 and summary["power_error_mw"] < 1e-9
+
+
 def test_a_gauge_file_takes_options_of_its_own(cli, files, tmp_path):
     (tmp_path / "g.csv").write_text("day;stage;q\n10/11/2025;3;2000\n")
     prices = "time,price\n2025-11-10 00:00,-1\n"

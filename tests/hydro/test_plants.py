@@ -69,7 +69,8 @@ def test_half_the_head_takes_twice_the_water_and_the_plan_says_how_exact_it_is()
     head = {"head_curve": [{"hm3": 0, "m": 50}, {"hm3": 1, "m": 50}], "rated_head_m": 100}
     plan = plan_for(valley(ending_at(30, **head)), [10, 30])
     assert (values(plan, "power"), values(plan, "turbined")) == ([0, 10], [0, 20])
-    assert (plan.result.status, plan.result.bound, plan.power_error_mw) == ("feasible", None, 0)
+    assert (plan.result.status, plan.power_error_mw) == ("optimal", 0)
+    assert plan.result.bound == pytest.approx(300)
     assert plan.solves[-1].status == "optimal"
 
 
@@ -78,9 +79,9 @@ def test_successive_solves_reach_the_head_of_the_plans_own_volumes():
     points = [{"hm3": 0, "m": 50}, {"hm3": 100 * HOUR_OF_FLOW, "m": 150}]
     plan = plan_for(valley(valued(0, head_curve=points, rated_head_m=100)), [10])
     flow = values(plan, "turbined")
-    assert flow == pytest.approx(100 - np.sqrt(8000), abs=2e-3) and len(plan.solves) > 1
-    assert plan.power_error_mw == pytest.approx(abs(flow * (1 - flow / 200) - 10), abs=1e-5)
-    assert plan.power_error_mw < 1e-3
+    assert flow == pytest.approx(100 - np.sqrt(8000), abs=1e-6) and len(plan.solves) > 1
+    assert (plan.result.status, plan.power_error_mw) == ("optimal", 0)
+    assert "head does not follow" in faults_with(plan, head_ratio=[1])
 
 
 @pytest.mark.parametrize(("cost", "power"), [(10, [10, 0, 10]), (30, [10, 4, 10])])

@@ -208,8 +208,13 @@ def test_on_random_valleys_water_is_conserved_and_both_solvers_agree(seed):
     plan, other = plan_for(*inputs, solver="scip"), plan_for(*inputs, solver="highs", policy=None)
     model = hydro.build_model(river, *series(*inputs))
     by_unit = hydro.plan_from(model, rv.solve(model, "highs", gap=0))
-    best = [(p.result, *p.solves)[bool(p.solves)].objective for p in (plan, other, by_unit)]
-    assert best == pytest.approx([best[0]] * 3, rel=1e-6, abs=1e-3)
+    if plan.case.has_heads:  # only the first MILPs have the same heads
+        best = by_unit.solves[0].objective
+        for first in (plan.solves[0], other.solves[0]):
+            assert first.objective - 1e-3 <= best <= first.bound + 1e-3
+    else:
+        best = [p.result.objective for p in (plan, other, by_unit)]
+        assert best == pytest.approx([best[0]] * 3, rel=1e-6, abs=1e-3)
 
     data, hm3 = plan.data, plan.case.hours * HOUR_OF_FLOW
     gained = float(data["inflow"].sum())

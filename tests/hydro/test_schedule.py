@@ -167,7 +167,8 @@ def test_the_replay_notices_a_broken_rule(name, wrong, message):
 def test_a_valley_without_the_optional_keys_keeps_the_arrays_that_the_shipped_policy_saw():
     river = hydro.Valley.built_in()
     inputs = river, *series(river, np.arange(168) % 24, inflow=1.0)
-    state = hydro.State(volume_hm3={"moux": 1.0}, power_mw={"vouglans": 200.0, "allement": 0.0})
+    powers = {"vouglans": 200.0, "allement": 0.0}
+    state = hydro.State(volume_hm3={"moux": 1.0}, floor_hm3={"moux": 1.0}, power_mw=powers)
     problems = [compile_case(make_case(*inputs, state=given))[0] for given in (None, state)]
     assert [p.fingerprint for p in (*problems, rv.as_problem(hydro.build_model(*inputs)))] == [
         "2c91db0bf5379fb6f154e2ca24ad1c3d",

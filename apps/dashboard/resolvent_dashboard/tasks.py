@@ -53,7 +53,7 @@ class Scheduling(_Frozen):
     step: str | None = None
     policies: tuple[str, ...] = (SHIPPED,)  # one, or none if it is a file
     solver: str = "scip"
-    gap: float = 1e-4
+    gap: float | None = None  # as in `hydro.schedule`
     time_limit: float = 300
     baseline_of: str | None = None  # the job that this one repeats with the default solver
 

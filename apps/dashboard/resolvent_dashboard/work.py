@@ -113,8 +113,8 @@ def _schedule(job: Job, task: Scheduling, stop: threading.Event) -> None:
         nonlocal announced
         if time.monotonic() > announced + 1 and moment.objective and moment.bound:
             announced = time.monotonic()
-            gap = abs(moment.bound / moment.objective - 1)
-            text = f"the best plan so far is within {gap:.2%} of the optimum. Stop keeps it."
+            euros = abs(moment.bound - moment.objective)
+            text = f"the best plan so far is within EUR {euros:,.0f} of the optimum. Stop keeps it."
             job.write(PROGRESS, {"text": text})
 
     plan = hydro.schedule(

@@ -1,5 +1,6 @@
 """A valley and its series on one horizon: everything that a plan is made from."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,7 +13,7 @@ from resolvent.arrays import Floats
 from resolvent.errors import InputError
 from resolvent.storage import PathLike
 from resolvent_hydro.operation.commitments import Committed, committed_power
-from resolvent_hydro.operation.ends import End, end_of
+from resolvent_hydro.operation.ends import End, end_of, refill, usual_floor
 from resolvent_hydro.operation.outages import Outage, Outages, as_outages
 from resolvent_hydro.operation.state import State
 from resolvent_hydro.operation.values import WaterValues
@@ -23,6 +24,7 @@ from resolvent_hydro.times import HM3, HOUR, Duration, Time, instant, iso
 from resolvent_hydro.valley import Reservoir, Valley
 from resolvent_hydro.valley.periods import Downtime
 
+HEAD_TOLERANCE = 1e-3  # heads that differ by no more than this share count as the same
 _ALWAYS = ("min_volume_hm3", "min_flow_m3s", "min_spill_m3s")
 
 
@@ -49,7 +51,6 @@ class Case:
     water_values: WaterValues | None = None
     other_ends: Mapping[str, End] = field(default_factory=dict)  # in place of the valley's
     volume_guess: Floats | None = None  # (time, reservoir), which sets the heads
-    baseline_eur: float = 0.0  # taken off the objective, so that the gap bears on what a plan adds
 
     @property
     def hours(self) -> float:
@@ -63,6 +64,11 @@ class Case:
     @property
     def has_heads(self) -> bool:
         return any(lake.head_curve for lake in self.valley.reservoirs)
+
+    @property
+    def has_soft_limits(self) -> bool:
+        """Whether a plan may pay penalties."""
+        return any(any(vars(lake.soft).values()) for lake in self.valley.reservoirs)
 
     def by_plant(self, by_unit: Floats) -> Floats:
         """(time, unit) summed to (time, reservoir)."""
@@ -93,17 +99,63 @@ class Case:
         return stock
 
     @cached_property
+    def initial_worth(self) -> float:
+        """Euros that the water would be worth if the plan ended with as much as it began."""
+        return sum(end.worth(self.initial_stock[name]) for name, end in self.ends.items())
+
+    @cached_property
+    def natural_flow(self) -> Floats:
+        """(time, reservoir): what would pass each dam if there were no dams."""
+        flow = dict(zip(self.valley.names, self.inflow.T, strict=True))
+        for lake in self.valley.from_the_top():
+            if below := lake.spill_route.to:
+                flow[below] = flow[below] + flow[lake.name]
+        return np.stack(list(flow.values()), axis=1)
+
+    @cached_property
+    def floors(self) -> dict[str, float]:
+        """hm3 that each lake with neither a target nor a value comes back to, plan after plan."""
+        valued = self.water_values.reservoir if self.water_values else None
+        usual = {
+            lake.name: usual_floor(lake, self.initial_stock[lake.name])
+            for lake in self.valley.reservoirs
+            if lake.has_default_end and lake.name != valued
+        }
+        return {name: self.state.floor_hm3.get(name, floor) for name, floor in usual.items()}
+
+    @cached_property
+    def lowest_floors(self) -> dict[str, float]:
+        """How far each floor that may give way can go: to the start, or for committed power on.
+
+        Where every lake starts as the valley file has it, the floors stand.
+        """
+        lakes, stock = self.valley.reservoirs, self.initial_stock
+        if all(stock[lake.name] == lake.initial_volume_hm3 for lake in lakes):
+            return {}
+        lowest = {
+            name: stock[name] if self.committed is None else -math.inf
+            for name in self.floors
+            if name not in self.other_ends
+        }
+        return {name: low for name, low in lowest.items() if low < self.ends[name].least}
+
+    @cached_property
     def ends(self) -> dict[str, End]:
+        """What the plan must leave in each lake, and what that is worth."""
         return self.ends_at(self.end)
 
     def ends_at(self, end: pd.Timestamp) -> dict[str, End]:
+        """The ends of a plan that stopped then. No floor is above what the river can refill."""
         given = dict(self.other_ends)
         if (values := self.water_values) and values.reservoir not in given:
             given[values.reservoir] = End(tiers=values.at(end))
-        return {
-            lake.name: given.get(lake.name) or end_of(lake, end, self.initial_stock[lake.name])
-            for lake in self.valley.reservoirs
-        }
+        ends = {}
+        for k, lake in enumerate(self.valley.reservoirs):
+            stock = self.initial_stock[lake.name]
+            if (floor := self.floors.get(lake.name, stock)) > stock:
+                floor = min(floor, stock + refill(lake, self.natural_flow[:, k], self.hours))
+            ends[lake.name] = given.get(lake.name) or end_of(lake, end, floor)
+        return ends
 
     @cached_property
     def limits(self) -> dict[str, dict[str, Floats]]:
@@ -148,10 +200,14 @@ class Case:
 
     def head_ratios(self, volume: Floats | None = None) -> Floats:
         """(time, reservoir), halfway through each step. By default those that the model takes."""
-        lakes, volume = self.valley.reservoirs, self.guessed_volume if volume is None else volume
-        initial = [self.state.volume_hm3[lake.name] for lake in lakes]
-        middle = (np.vstack([initial, volume[:-1]]) + volume) / 2
+        lakes = self.valley.reservoirs
+        middle = self.mean_volumes(self.guessed_volume if volume is None else volume)
         return np.stack([lake.head_ratio(middle[:, k]) for k, lake in enumerate(lakes)], axis=1)
+
+    def mean_volumes(self, volume: Floats) -> Floats:
+        """(time, reservoir), halfway through each step, from the volumes at the steps' ends."""
+        initial = [self.state.volume_hm3[name] for name in self.valley.names]
+        return (np.vstack([initial, volume[:-1]]) + volume) / 2
 
     def _limits(self, lake: Reservoir) -> dict[str, Floats]:
         steps = len(self.times)

@@ -12,10 +12,11 @@ from resolvent_hydro.valley import Reservoir
 
 
 def state_after(case: Case, data: Mapping[str, Floats], steps: int) -> State:
+    """Where the valley stands after so many steps. The floors go with it, so they cannot drift."""
     local = case.times[0] + steps * case.step
     moment = local.tz_convert(timezone(local.utcoffset()))  # a clock change cannot blur it
     if not steps:
-        return case.state.model_copy(update={"time": moment})
+        return case.state.model_copy(update={"time": moment, "floor_hm3": case.floors})
     modes = iter((data["on"] + 2 * data.get("pumping", 0))[:steps].T)
     volume, power = data["volume"][steps - 1], case.by_plant(data["power"][steps - 1 : steps])[0]
     volumes, powers, units, releases = {}, {}, {}, {}
@@ -27,7 +28,14 @@ def state_after(case: Case, data: Mapping[str, Floats], steps: int) -> State:
         if travel_hours(lake) or lake.max_spill_ramp_m3s_per_h is not None:
             flows = np.c_[data["turbined"][:steps, k], data["spill"][:steps, k]].clip(0.0)
             releases[lake.name] = _releases(case, lake, flows)
-    return State(time=moment, volume_hm3=volumes, power_mw=powers, units=units, releases=releases)
+    return State(
+        time=moment,
+        volume_hm3=volumes,
+        power_mw=powers,
+        units=units,
+        releases=releases,
+        floor_hm3=case.floors,
+    )
 
 
 def _unit_state(modes: Floats, before: UnitState | None, hours: float) -> UnitState:

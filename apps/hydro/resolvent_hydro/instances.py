@@ -73,7 +73,9 @@ def redrawn(case: Case, rng: np.random.Generator, may_spill: bool) -> Case | Non
         low = float(limits.get("min_volume_hm3", [0.0])[0])
         high = float(limits.get("max_volume_hm3", [lake.max_volume_hm3])[0])
         volumes[lake.name] = low + rng.uniform(0.1, 0.9) * (high - low)
-    case = replace(case, state=case.state.model_copy(update={"volume_hm3": volumes}))
+    case = replace(
+        case, state=case.state.model_copy(update={"volume_hm3": volumes, "floor_hm3": volumes})
+    )
     problem, layout = compile_case(case)
     targeted = [k for k, lake in enumerate(lakes) if lake.target_volume_hm3 is not None]
     ends, lower, upper = layout.stock, problem.lower.copy(), problem.upper.copy()

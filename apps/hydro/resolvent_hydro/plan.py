@@ -32,7 +32,7 @@ _VARIABLES = {
     "pumping": (_BY_UNIT, {"units": "1"}),
     "pumped": (_BY_LAKE, {"units": "m3/s", "long_name": "flow lifted into the reservoir"}),
     "in_transit": (_BY_LAKE, {"units": "hm3", "long_name": "on its way at the step's end"}),
-    "head_ratio": (_BY_LAKE, {"units": "m/m", "long_name": "assumed head over rated head"}),
+    "head_ratio": (_BY_LAKE, {"units": "m/m", "long_name": "head over rated head"}),
 }
 
 
@@ -42,7 +42,7 @@ class Plan:
     result: rv.Result
     _data: xr.Dataset | None = field(repr=False)
     solves: tuple[rv.Result, ...] = field(default=(), repr=False)
-    """Where a plan takes several solves, for heads or for a rolling horizon: each MILP's result."""
+    """Each MILP's result, with heads or where it took several; of a rolling plan, each window's."""
     _marginals: Callable[[], Floats] | None = field(default=None, repr=False)
 
     @property

@@ -1,5 +1,6 @@
 """Day after day: plan a window, keep its first part, and start the next from where that ends."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +14,7 @@ from resolvent.console import progress_bars
 from resolvent.storage import PathLike
 from resolvent_hydro.case import Case, Conditions, make_case
 from resolvent_hydro.handover import state_after
-from resolvent_hydro.operation.ends import End, later_worth
+from resolvent_hydro.operation.ends import End, end_of, later_worth
 from resolvent_hydro.operation.state import State
 from resolvent_hydro.plan import Plan, plan_data
 from resolvent_hydro.reading.inflows import Inflows
@@ -21,7 +22,7 @@ from resolvent_hydro.reading.series import Series
 from resolvent_hydro.scheduling import checked
 from resolvent_hydro.solving.checkpoints import Checkpoints, Piece
 from resolvent_hydro.solving.effort import Advice, Effort, as_policy
-from resolvent_hydro.solving.planning import solve_case, unproven
+from resolvent_hydro.solving.planning import solve_case
 from resolvent_hydro.times import Time, check_days, days_later
 from resolvent_hydro.valley import Valley
 
@@ -39,7 +40,7 @@ def roll(
     state: State | PathLike | None = None,
     solver: str | None = None,
     policy: Advice = "shipped",
-    gap: float = 1e-4,
+    gap: float | None = None,
     time_limit: float | None = 300,
     threads: int = 1,
     checkpoints: PathLike | None = None,
@@ -52,6 +53,7 @@ def roll(
     Args:
         window_days: How far each solve looks ahead.
         keep_days: How much of each solve is carried out.
+        gap: For each window, as in `schedule`.
         time_limit: Seconds for each window.
         checkpoints: Where finished windows wait, so that the same call resumes after an
             interruption; by default the user's cache folder. They are deleted on success.
@@ -100,6 +102,10 @@ def _windows(run: Case, window_days: int, keep_days: int) -> list[tuple[int, int
 def _with_open_ends(window: Case, run: Case) -> Case:
     """The river goes on after a window: a target is a floor, and all water left has a value."""
     ends, stock = run.ends_at(window.end), window.initial_stock
+    lakes = {lake.name: lake for lake in run.valley.reservoirs}
+    for name in run.floors:  # one window may be too short to refill a lake
+        floor = min(run.initial_stock[name], run.state.floor_hm3.get(name, math.inf))
+        ends[name] = end_of(lakes[name], window.end, floor)
     known = {
         name: end.marginal_value(stock[name])
         for name, end in ends.items()
@@ -108,8 +114,7 @@ def _with_open_ends(window: Case, run: Case) -> Case:
     worth = later_worth(run.valley, float(window.price.clip(0.0).mean()), known)
     for name in ends.keys() - known.keys():
         ends[name] = End(ends[name].least, tiers=((0.0, worth[name]),))
-    baseline = sum(end.worth(stock[name]) for name, end in ends.items())
-    return replace(window, other_ends=ends, baseline_eur=baseline)
+    return replace(window, other_ends=ends)
 
 
 def _joined(run: Case, pieces: list[Piece], seconds: float) -> Plan:
@@ -119,8 +124,11 @@ def _joined(run: Case, pieces: list[Piece], seconds: float) -> Plan:
     }
     case = replace(run, other_ends=dict.fromkeys(run.valley.names, End()))
     solves = tuple(piece.result for piece in pieces)
-    result = replace(
-        unproven(solves[-1]),
+    result = rv.Result(
+        rv.Status.FEASIBLE,
+        rv.StopReason.STOPPED,  # the windows' bounds say nothing of the whole
+        solves[-1].solver,
+        objective=None,
         seconds=seconds,
         nodes=sum(solve.nodes for solve in solves),
         iterations=sum(solve.iterations for solve in solves),

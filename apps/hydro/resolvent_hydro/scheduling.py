@@ -22,7 +22,8 @@ from resolvent_hydro.reading.inflows import Inflows
 from resolvent_hydro.reading.series import Series
 from resolvent_hydro.solving.effort import Advice, Effort, as_policy
 from resolvent_hydro.solving.effort import shipped_policy as shipped_policy
-from resolvent_hydro.solving.planning import finish, solve_case, unproven
+from resolvent_hydro.solving.finishing import finish
+from resolvent_hydro.solving.planning import solve_case
 from resolvent_hydro.times import Duration, Time
 from resolvent_hydro.valley import Valley
 
@@ -43,7 +44,7 @@ def schedule(
     water_values: WaterValues | PathLike | None = None,
     solver: str | None = None,
     policy: Advice = "shipped",
-    gap: float = 1e-4,
+    gap: float | None = None,
     time_limit: float | None = 300,
     threads: int = 1,
     on_progress: Callable[[rv.TracePoint], object] | None = None,
@@ -62,6 +63,8 @@ def schedule(
             `committed_until` if that is given.
         water_values: What `water_values` gives, or its file. They replace that lake's target.
         policy: "shipped", a policy of your own, "no-learning", or None for the stock solver.
+        gap: Relative to what the plan adds. By default 1e-4; but once a week's plan has taken
+            12 s, a proven 1% will do, and then ever more.
         on_progress: With `stop`, as in `resolvent.solve`.
     """
     began = time.perf_counter()
@@ -78,6 +81,7 @@ def schedule(
 
 
 def checked(plan: Plan) -> Plan:
+    """The plan, once it has passed the replay."""
     if plan.result.has_solution and (faults := replay(plan)):
         raise rv.NoSolutionError(
             f"the solver's plan breaks the valley's rules: {faults[0]}; the valley may be badly "
@@ -106,9 +110,16 @@ def plan_from(model: Any, result: rv.Result | None = None) -> Plan:
         solver="unknown",
         objective=problem.objective(point),
     )
-    plan = finish(model.case, problem, layout, point, result)
-    if model.case.has_heads:
-        plan = replace(plan, result=unproven(plan.result), solves=(plan.result,))
+    effort = Effort(None, as_policy(None), None, None, 1)
+    plan = finish(model.case, problem, layout, point, result, effort)
+    if effort.halt:
+        raise KeyboardInterrupt
+    if plan is None:
+        raise rv.NoSolutionError("no plan near the model's values is feasible at its own heads")
+    if model.case.has_heads:  # the model's proof was at other heads
+        status, reason = rv.Status.FEASIBLE, rv.StopReason.STOPPED
+        unproven = replace(plan.result, status=status, stop_reason=reason, bound=None, trace=())
+        plan = replace(plan, result=unproven, solves=(result,))
     if faults := replay(plan):
         raise rv.InputError(f"the model's values break the valley's rules: {faults[0]}")
     return plan

@@ -8,10 +8,11 @@ from rich.table import Table
 
 from resolvent_hydro.operation.state import travel_hours
 from resolvent_hydro.plan import Plan
+from resolvent_hydro.solving.gaps import PlanResult
 from resolvent_hydro.times import iso
 
 _EMPTY = 1e-3  # of a lake's capacity
-_EUROS = 0.5
+_EUROS, _HM3 = 0.5, 1e-3
 _MOST_LISTED = 20
 _COLUMNS = {
     "energy_mwh": ("energy\nMWh", 0),
@@ -29,6 +30,7 @@ _ADVICE = {
 
 
 def summarise(plan: Plan) -> dict[str, Any]:
+    """The figures that `--json` prints."""
     case = plan.case
     summary = plan.result.summary() | {
         "valley": case.valley.name,
@@ -53,9 +55,12 @@ def summarise(plan: Plan) -> dict[str, Any]:
         }
         empty += [lake.name] if end < _EMPTY * lake.max_volume_hm3 else []
     delayed = [lake.name for lake in case.valley.reservoirs if travel_hours(lake)]
-    gaps = [math.inf if solve.gap is None else solve.gap for solve in plan.solves]
+    own = plan.result if isinstance(plan.result, PlanResult) else None
+    proofs = (own,) if own and plan.solves else plan.solves  # a rolling plan has its windows'
+    gaps = [math.inf if proof.gap is None else proof.gap for proof in proofs]
     return summary | {
         "revenue_eur": plan.revenue,
+        "added_eur": own.added_eur if own else None,
         "start_costs_eur": plan.start_costs,
         "penalties_eur": plan.penalties,
         "power_error_mw": plan.power_error_mw,
@@ -64,11 +69,18 @@ def summarise(plan: Plan) -> dict[str, Any]:
         "plants": plants,
         "violations": [violation.summary() for violation in plan.violations],
         "ends_empty": empty,
+        "ends_below_floor": [name for name in case.floors if own and _is_below_floor(plan, name)],
         "without_past_releases": [name for name in delayed if name not in case.state.releases],
     }
 
 
+def _is_below_floor(plan: Plan, name: str) -> bool:
+    last = plan.data.sel(reservoir=name).isel(time=-1)
+    return float(last["volume"] + last.get("in_transit", 0.0)) < plan.case.floors[name] - _HM3
+
+
 def render(summary: dict[str, Any]) -> Group:
+    """A summary, for a terminal."""
     head = "{valley}, {start} to {end}".format_map(summary)
     if "plants" not in summary:
         status = f"Status: {summary['status']}. {_ADVICE.get(summary['status'], '')}"
@@ -87,6 +99,7 @@ def render(summary: dict[str, Any]) -> Group:
     notes = _listed("Soft limits broken:", summary["violations"])
     for label, key in (
         ("Ends empty", "ends_empty"),
+        ("Ends below its floor", "ends_below_floor"),
         ("No past releases were given, so the river starts empty below", "without_past_releases"),
     ):
         notes += ["", f"{label}: {', '.join(summary[key])}"] if summary[key] else []
@@ -94,11 +107,13 @@ def render(summary: dict[str, Any]) -> Group:
 
 
 def _status(summary: dict[str, Any]) -> str:
-    if summary["widest_gap"] is not None:
+    if summary["gap"] is None and summary["widest_gap"] is not None:
         count = "one solve" if summary["solves"] == 1 else f"{summary['solves']} solves, each"
         return f"feasible, from {count} with a proven gap of {summary['widest_gap']:.4%} or less"
     status = "optimal" if summary["status"] == "optimal" else f"feasible ({summary['stop_reason']})"
     proof = "no proven gap" if summary["gap"] is None else f"proven gap {summary['gap']:.4%}"
+    if summary["gap"] is not None and summary["added_eur"]:
+        proof += f" of the EUR {summary['added_eur']:,.0f} that the plan adds"
     return f"{status}, {proof}"
 
 

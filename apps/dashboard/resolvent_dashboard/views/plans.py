@@ -30,6 +30,7 @@ _NO_PLAN = {
 }
 _WARNINGS = {
     "ends_empty": "Ends empty",
+    "ends_below_floor": "Ends below its floor",
     "without_past_releases": "No past releases were given, so the river starts empty below",
 }
 
@@ -65,10 +66,12 @@ def _headline(summary: Summary) -> None:
         details.append(f"Starts cost EUR {starts:,.0f}, and soft limits EUR {penalties:,.0f}.")
     if abs(stock := summary["objective"] - summary["revenue_eur"] + starts + penalties) > 0.5:
         details.append(f"The water left is worth EUR {stock:,.0f}.")
+    if summary["gap"] is not None and (added := summary.get("added_eur")):
+        details.append(f"The gap is of the EUR {added:,.0f} that the plan adds.")
     if (error := summary["power_error_mw"]) is not None:
         details.append(f"With varying heads, the power is off by {error:.3f} MW at most.")
     details += [
-        f"{text}: {', '.join(summary[key])}." for key, text in _WARNINGS.items() if summary[key]
+        f"{text}: {', '.join(summary[key])}." for key, text in _WARNINGS.items() if summary.get(key)
     ]
     is_proven = summary["status"] == rv.Status.OPTIMAL
     markup.banner("good" if is_proven else "plain", sentence, " ".join(details), lead=True)
@@ -119,7 +122,7 @@ def _beside_the_default(runner: Runner, job: Job, summary: Summary) -> None:
 
 def _proof(summary: Summary) -> str:
     status, gap = summary["status"], summary["gap"]
-    if (widest := summary.get("widest_gap")) is not None:
+    if gap is None and (widest := summary.get("widest_gap")) is not None:
         count = "one solve" if summary["solves"] == 1 else f"{summary['solves']} solves"
         return f"feasible, from {count} proven to {widest:.4%}"
     if status == rv.Status.FEASIBLE:
@@ -134,13 +137,14 @@ def _card(summary: Summary, colour: str) -> markup.Card:
     return markup.Card(name, f"{figure(summary['seconds'])} s", lines, colour=colour)
 
 
-def _is_proven(summary: Summary, gap: float) -> bool:
-    """With varying heads a plan is only feasible, but each solve behind it has its proof."""
+def _is_proven(summary: Summary, gap: float | None) -> bool:
+    """A stored plan with varying heads may have its proof only in the solves behind it."""
     widest = summary.get("widest_gap")
-    return summary["status"] == rv.Status.OPTIMAL or (widest is not None and widest <= gap)
+    is_within = widest is not None and gap is not None and widest <= gap
+    return summary["status"] == rv.Status.OPTIMAL or is_within
 
 
-def _difference(summary: Summary, default: Summary, gap: float) -> markup.Card:
+def _difference(summary: Summary, default: Summary, gap: float | None) -> markup.Card:
     speed_up = default["seconds"] / summary["seconds"]
     lines = ["one run each, building the model included"]
     if default["objective"] is not None:

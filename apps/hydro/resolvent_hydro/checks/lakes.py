@@ -46,7 +46,8 @@ def lake_checks(
     end, stock = case.ends[lake.name], level[-1] + in_transit
     low = "the target is missed: the lake ends too low"
     if lake.target_volume_hm3 is None:
-        low = "the lake ends lower than it began"
+        is_as_begun = end.least == case.initial_stock[lake.name]
+        low = "the lake ends " + ("lower than it began" if is_as_begun else "below its floor")
     high, early = "the target is missed: the lake ends too high", np.zeros(len(level) - 1)
     for rule, excess in ((low, end.least - stock), (high, stock - end.most)):
         yield of_volume(rule, np.r_[early, excess], lake.soft.target_eur_per_hm3)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import xarray as xr
 
-from resolvent_hydro.case import Case
+from resolvent_hydro.case import HEAD_TOLERANCE, Case
 from resolvent_hydro.checks.lakes import lake_checks
 from resolvent_hydro.checks.plants import plant_checks
 from resolvent_hydro.checks.violation import Check, Violation
@@ -21,7 +21,7 @@ def replay(plan: "Plan") -> list[str]:
     times = plan.case.times
     return [
         f"{name}: {check.rule} at {times[broken.argmax()].isoformat()}"
-        for name, check in _checks(plan.case, plan.data)
+        for name, check in (*_checks(plan.case, plan.data), *_head_checks(plan.case, plan.data))
         if check.price is None and (broken := ~(check.excess <= check.tolerance)).any()
     ]
 
@@ -40,6 +40,13 @@ def violations(case: Case, data: xr.Dataset, soft: bool) -> tuple[Violation, ...
             cost = None if check.price is None else check.price * float(excess.sum())
             found.append(Violation(name, check.rule, start, end, worst, check.unit, cost))
     return tuple(sorted(found, key=lambda violation: violation.start))
+
+
+def _head_checks(case: Case, data: xr.Dataset) -> Iterator[tuple[str, Check]]:
+    if case.has_heads:
+        errors = abs(case.head_ratios(data["volume"].values) / data["head_ratio"].values - 1)
+        for name, error in zip(case.valley.names, errors.T, strict=True):
+            yield name, Check("the head does not follow from the volume", error, "", HEAD_TOLERANCE)
 
 
 def _checks(case: Case, dataset: xr.Dataset) -> Iterator[tuple[str, Check]]:

@@ -1,15 +1,17 @@
 """The commands that make a plan."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Option
 
+import resolvent as rv
 import resolvent_hydro as hydro
 from resolvent.errors import InputError
-from resolvent.options import AsJson, Gap, Solver, Strict, Threads, TimeLimit, resumable
+from resolvent.options import AsJson, Solver, Strict, Threads, TimeLimit, resumable
 from resolvent.storage import check_output
 from resolvent_hydro.cli.inputs import Inputs
 
@@ -17,6 +19,10 @@ Start = Annotated[str | None, Option(help="A local date or time, like 2025-03-03
 Days = Annotated[int | None, Option(help="The horizon; by default a week.")]
 Step = Annotated[str | None, Option(help="Like 15min; by default the prices' own.")]
 Policy = Annotated[str, Option(help="A file, shipped, no-learning or none.")]
+Gap = Annotated[
+    float | None,
+    Option(help="The gap to prove, of what a plan adds. By default 1e-4, or what some 12 s prove."),
+]
 StateFile = Annotated[Path | None, Option(help="This morning's state, in TOML.")]
 OutageFile = Annotated[Path | None, Option(help="Outages, in TOML, CSV or Excel.")]
 ValueFile = Annotated[Path | None, Option(help="What `water-values` wrote.")]
@@ -45,7 +51,7 @@ def schedule(
     ] = None,
     policy: Policy = "shipped",
     solver: Solver = None,
-    gap: Gap = 1e-4,
+    gap: Gap = None,
     time_limit: TimeLimit = 300,
     threads: Threads = 1,
     as_json: AsJson = False,
@@ -73,7 +79,7 @@ def schedule(
     tomorrow = min(days_later(plan.case.times[0], 1), plan.case.end)
     _show(plan, as_json)
     _save(out, save_state, state_at or tomorrow, plan)
-    _exit(plan, strict)
+    _exit(plan, strict, [plan.result])
 
 
 @resumable()
@@ -94,7 +100,7 @@ def roll(
     ] = None,
     policy: Policy = "shipped",
     solver: Solver = None,
-    gap: Gap = 1e-4,
+    gap: Gap = None,
     time_limit: TimeLimit = 300,
     threads: Threads = 1,
     as_json: AsJson = False,
@@ -119,11 +125,11 @@ def roll(
         **_effort(solver, policy, gap, time_limit, threads),
     )
     _show(plan, as_json)
-    _exit(plan, strict)
+    _exit(plan, strict, plan.solves)
 
 
 def _effort(
-    solver: str | None, policy: str, gap: float, time_limit: float | None, threads: int
+    solver: str | None, policy: str, gap: float | None, time_limit: float | None, threads: int
 ) -> dict[str, Any]:
     limits = {"gap": gap, "time_limit": time_limit, "threads": threads}
     return limits | {"solver": solver, "policy": None if policy == "none" else policy}
@@ -170,5 +176,6 @@ def _save(out: list[Path] | None, state: Path | None, state_time: Any, plan: "hy
         plan.state_at(state_time).save(state)
 
 
-def _exit(plan: "hydro.Plan", strict: bool) -> None:
-    raise typer.Exit(int(strict and (plan.result.status != "optimal" or bool(plan.violations))))
+def _exit(plan: "hydro.Plan", strict: bool, proofs: "Sequence[rv.Result]") -> None:
+    is_proven = all(proof.status == "optimal" for proof in proofs)
+    raise typer.Exit(int(strict and (not is_proven or bool(plan.violations))))

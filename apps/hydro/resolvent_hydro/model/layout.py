@@ -2,8 +2,7 @@
 
 import threading
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +15,15 @@ from resolvent_hydro.model.ranges import Ranges, operating_ranges
 from resolvent_hydro.times import HM3
 
 _KEPT = 8
+
+
+class HeadTerms(NamedTuple):
+    """Each place in the matrix where a head multiplies a flow, and whose head it is."""
+
+    rows: Ints
+    flows: Ints  # columns
+    steps: Ints
+    lakes: Ints
 
 
 class Layout:
@@ -41,6 +49,17 @@ class Layout:
         """Of a variable's or a constraint's members, in their order; -1 where one is inactive."""
         members = self._model.component(name).values()
         return np.array([self._numbers.get(id(member), -1) for member in members], int)
+
+    def head_terms(self) -> HeadTerms:
+        """Of the turbines and the pumps of every lake with a head curve."""
+        m, terms = self._model, []
+        lakes = {name: k for k, name in enumerate(m.reservoirs)}
+        for rows, flows in ((m.turbine_flow, m.turbined), (m.pump_flow, m.pumped)):
+            for (r, t), row in rows.items():
+                if (r, t) in m.head_ratio and id(row) in self._numbers:
+                    place = self._numbers[id(row)], self._numbers[id(flows[r, t])]
+                    terms.append((*place, t, lakes[r]))
+        return HeadTerms(*np.array(terms, int).reshape(-1, 4).T)
 
     def read(self, case: Case, point: Floats) -> dict[str, Any]:
         """The quantities of a plan."""
@@ -97,5 +116,4 @@ def compile_case(case: Case) -> tuple[rv.Problem, Layout]:
         for name, own in values.items():
             if own:
                 layout.compiled.model.component(name).store_values(own, check=False)
-        problem = layout.compiled.problem()
-    return replace(problem, offset=problem.offset - case.baseline_eur), layout
+        return layout.compiled.problem(), layout

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from resolvent.arrays import Floats
 from resolvent.errors import InputError
 from resolvent_hydro.times import HM3, iso
 from resolvent_hydro.valley import Reservoir, Valley
@@ -14,6 +15,8 @@ from resolvent_hydro.valley.periods import moments
 
 _CAUTION = 0.9  # of the mean price, so that flat prices still sell
 _LEAST_PRICE = 1.0
+_WEEK_HOURS = 168
+_NEAR = 0.1  # of a lake's range
 
 
 @dataclass(frozen=True)
@@ -33,15 +36,38 @@ class End:
         return sum(hm3 * value for hm3, (_, value) in zip(filled, self.tiers, strict=True))
 
 
-def end_of(lake: Reservoir, time: pd.Timestamp, initial_stock: float) -> End:
-    """As the valley file has it, for a plan that ends at `time`."""
+def usual_floor(lake: Reservoir, stock: float) -> float:
+    """The floor of a lake that starts with `stock`, where the state names none.
+
+    It is the valley file's initial volume, since a floor that followed each morning's volume would
+    ratchet. But a lake that takes over a week to empty holds a season's water: far from that
+    volume, it keeps its level.
+    """
+    usual = lake.initial_volume_hm3
+    room = lake.max_volume_hm3 - lake.min_volume_hm3
+    outlet_m3s = lake.max_mw * lake.flow_per_mw_m3s or lake.max_spill_m3s
+    is_seasonal = room * HM3 > outlet_m3s * _WEEK_HOURS
+    if is_seasonal and abs(stock - usual) > _NEAR * room:
+        return min(stock, lake.max_volume_hm3)
+    return usual
+
+
+def refill(lake: Reservoir, natural_flow: Floats, hours: float) -> float:
+    """hm3 that the river and the lake's own pumps could add, in steps of `hours`."""
+    pumped = sum(unit.pump.max_mw * unit.pump.flow_per_mw_m3s for unit in lake.units if unit.pump)
+    released = max(lake.min_flow_m3s, lake.min_spill_m3s)
+    return max(0.0, float((natural_flow + pumped - released).sum()) * hours / HM3)
+
+
+def end_of(lake: Reservoir, time: pd.Timestamp, floor: float) -> End:
+    """As the valley file has it, for a plan that ends at `time`. `floor` is the default end."""
     target, value = lake.target_volume_hm3, lake.water_value_eur_per_hm3
     if isinstance(value, tuple):
         return End(tiers=tuple((tier.from_hm3, tier.eur_per_hm3) for tier in value))
     if value is not None:
         return End(tiers=((0.0, value),))
     if target is None:
-        return End(least=min(initial_stock, lake.max_volume_hm3))
+        return End(least=min(floor, lake.max_volume_hm3))
     if isinstance(target, tuple):
         points = sorted((at, point.hm3) for point in target for at in moments(point.time, time))
         if not points[0][0] <= time <= points[-1][0]:

@@ -39,6 +39,8 @@ class State(Strict):
     """By label, as in "upper/G1"."""
     releases: dict[str, Annotated[tuple[Release, ...], Field(min_length=1)]] = {}  # noqa: RUF012
     """Oldest first, up to the state's time."""
+    floor_hm3: dict[str, Amount] = {}  # noqa: RUF012
+    """The least that a lake with neither a target nor a water value ends with."""
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -54,10 +56,11 @@ class State(Strict):
     def completed(self, valley: Valley) -> Self:
         """Checked against the valley, and with a volume for every reservoir."""
         lakes = {lake.name: lake for lake in valley.reservoirs}
-        for field in ("volume_hm3", "power_mw", "releases"):
+        for field in ("volume_hm3", "power_mw", "releases", "floor_hm3"):
             for name in getattr(self, field).keys() - lakes.keys():
                 raise InputError(f"the state's {field} names {name!r}, which is no reservoir")
-        for field, limit in (("volume_hm3", "max_volume_hm3"), ("power_mw", "max_mw")):
+        for field in ("volume_hm3", "floor_hm3", "power_mw"):
+            limit = "max_mw" if field == "power_mw" else "max_volume_hm3"
             for name, value in getattr(self, field).items():
                 if value > (most := getattr(lakes[name], limit)):
                     raise InputError(f"the state's {field} of {name} ({value:g}) is above {most:g}")

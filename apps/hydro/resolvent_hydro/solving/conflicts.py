@@ -10,10 +10,12 @@ from resolvent.arrays import Floats, Ints
 from resolvent_hydro.case import Case
 from resolvent_hydro.checks.replay import violations
 from resolvent_hydro.checks.violation import Violation
-from resolvent_hydro.model.layout import compile_case
+from resolvent_hydro.model.layout import Layout, compile_case
 from resolvent_hydro.operation.ends import End
 from resolvent_hydro.plan import plan_data
-from resolvent_hydro.solving.planning import point_of
+from resolvent_hydro.solving.effort import Effort
+from resolvent_hydro.solving.heads import Heads
+from resolvent_hydro.solving.points import point_of
 from resolvent_hydro.times import HM3
 
 # The blame for one (m3/s) x h of water. What an operator can most easily change comes first.
@@ -22,6 +24,36 @@ _GAP, _SECONDS = 1e-3, 30.0
 
 
 def find_conflicts(case: Case) -> tuple[Violation, ...]:
+    """The hard limits that the nearest plan breaks."""
+    elastic, layout = _nearest_problem(case)
+    result = rv.solve(elastic, "highs", "no-learning", _GAP, _SECONDS)
+    if result.stop_reason == rv.StopReason.INTERRUPTED:
+        raise KeyboardInterrupt
+    if not result.has_solution:
+        return ()
+    quantities = layout.read(case, point_of(result))
+    return violations(case, plan_data(case, quantities), soft=False)
+
+
+def feasible_at_other_heads(
+    case: Case, problem: rv.Problem, layout: Layout, effort: Effort
+) -> Floats | None:
+    """A point that is feasible at its own heads, where none is at those that the case guesses.
+
+    Committed power can leave so little room that only the true heads will do.
+    """
+    elastic, own = _nearest_problem(case)
+    seconds = effort.seconds_within(0.0, _SECONDS)
+    result = effort.touch_up(elastic, "no-learning", _GAP, seconds, effort.is_halted)
+    if effort.halt or not result.has_solution:
+        return None
+    nearest, point = point_of(result), np.zeros(problem.shape[1])
+    for name in ("power", "pump_load", "spill", "volume", "turbined", "pumped"):
+        point[layout.places(name)] = nearest[own.places(name)]
+    return Heads(case, problem, layout).settle(point, effort, is_plan=False)
+
+
+def _nearest_problem(case: Case) -> tuple[rv.Problem, Layout]:
     """Units keep their own rules. Every other limit may be broken, at a price in blame."""
     lakes, hours = case.valley.reservoirs, case.hours
     free = dict.fromkeys(case.valley.names, End())
@@ -44,12 +76,7 @@ def find_conflicts(case: Case) -> tuple[Violation, ...]:
     elastic.soften(layout.places("standstill_spill"), 0.0)
     elastic.soften(layout.places("spill_ramp"), _RAMP * hours)
     elastic.soften(np.r_[layout.places("ramp"), layout.places("jump_ramp")], _RAMP * water)
-
-    result = rv.solve(elastic.problem(), "highs", "no-learning", _GAP, _SECONDS)
-    if not result.has_solution:
-        return ()
-    quantities = layout.read(case, point_of(result))
-    return violations(case, plan_data(case, quantities), soft=False)
+    return elastic.problem(), layout
 
 
 class _Elastic:

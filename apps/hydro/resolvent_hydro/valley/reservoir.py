@@ -122,6 +122,11 @@ class Reservoir(Strict):
         return any(unit.pump for unit in self.units)
 
     @property
+    def has_default_end(self) -> bool:
+        """Whether it has neither a target nor a water value, and so ends on a floor."""
+        return self.target_volume_hm3 is None and self.water_value_eur_per_hm3 is None
+
+    @property
     def pump_source(self) -> str | None:
         return (self.pump_from or self.downstream) if self.has_pumps else None
 
