@@ -2,9 +2,9 @@
 
 import math
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from itertools import count, repeat
+from itertools import count, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,11 @@ _FOR_LARGE_COEFFICIENTS = {
     "constraints/linear/rangedrowpropagation": False,
 }
 _POLL_SECONDS = 0.05
+_LOADED_AT_ONCE = 10_000
+
+
+class _StoppedError(Exception):
+    """The job was stopped while its model was being loaded."""
 
 
 class Scip:
@@ -69,13 +74,15 @@ class Scip:
         model = pyscipopt.Model()
         try:
             return _solve(model, job)
+        except _StoppedError:
+            return Outcome(End.OTHER_LIMIT)
         finally:
             model.free()  # plug-ins and the model refer to each other
 
 
 def _solve(model: pyscipopt.Model, job: Job) -> Outcome:
     model.hideOutput("display/verblevel" not in job.options)
-    variables, rows = _load(model, job.problem)
+    variables, rows = _load(model, job)
     _set(model, job.settings)
     if job.problem.is_lp:  # otherwise SCIP has no duals to give
         model.setPresolve(SCIP_PARAMSETTING.OFF)
@@ -115,21 +122,31 @@ def _solve(model: pyscipopt.Model, job: Job) -> Outcome:
     )
 
 
-def _load(model: pyscipopt.Model, problem: Problem) -> tuple[list[Any], list[Any]]:
+def _load(model: pyscipopt.Model, job: Job) -> tuple[list[Any], list[Any]]:
+    problem = job.problem
+
+    def each(call: Callable[..., Any], *arguments: Iterable[Any]) -> list[Any]:
+        """With `map` the loop runs in C, where no other thread gets a turn, so it pauses often."""
+        calls, answers = map(call, *arguments), list[Any]()
+        while block := list(islice(calls, _LOADED_AT_ONCE)):
+            answers += block
+            if len(block) == _LOADED_AT_ONCE and (job.should_stop() or job.seconds_left() <= 0):
+                raise _StoppedError
+        return answers
+
     kinds = np.where(problem.integer, "I", "C")
     kinds[problem.integer & (problem.lower >= 0) & (problem.upper <= 1)] = "B"
     columns = (kinds, _finite(problem.lower), _finite(problem.upper), problem.cost)
-    # With `map`, the loops run in C.
     names = map("x{}".format, count())
-    variables = list(map(model.addVar, names, *(array.tolist() for array in columns)))
+    variables = each(model.addVar, names, *(array.tolist() for array in columns))
     model.addObjoffset(problem.offset)
     # Empty rows that are then filled load several times faster than expressions.
     sides = _finite(problem.row_lower).tolist(), _finite(problem.row_upper).tolist()
     empty = map(pyscipopt.ExprCons, repeat(pyscipopt.Expr()), *sides)
-    rows, matrix = list(map(model.addCons, empty, map("r{}".format, count()))), problem.matrix
-    owners = map(rows.__getitem__, entry_rows(matrix).tolist())
-    used = map(variables.__getitem__, matrix.indices.tolist())
-    list(map(model.addCoefLinear, owners, used, matrix.data.tolist()))
+    rows = each(model.addCons, empty, map("r{}".format, count()))
+    owners = map(rows.__getitem__, entry_rows(problem.matrix).tolist())
+    used = map(variables.__getitem__, problem.matrix.indices.tolist())
+    each(model.addCoefLinear, owners, used, problem.matrix.data.tolist())
     return variables, rows
 
 
@@ -225,7 +242,7 @@ def _interrupting(model: pyscipopt.Model, job: Job) -> Iterator[None]:
             if job.should_stop():
                 _interrupt(model)
 
-    watcher = threading.Thread(target=poll)
+    watcher = threading.Thread(target=poll, daemon=True)
     watcher.start()
     try:
         yield

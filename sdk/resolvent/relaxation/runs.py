@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import highspy
@@ -9,12 +10,14 @@ import numpy as np
 from scipy.sparse import csc_matrix, eye_array, vstack
 
 from resolvent.modeling.to_highs import to_highs
+from resolvent.problem import Problem
 from resolvent.relaxation.gauge import Gauge
 from resolvent.relaxation.interior import InteriorPoint
 from resolvent.relaxation.scaling import Scaled
 from resolvent.relaxation.start import Iterate, limits, origin
 from resolvent.result import StopReason
 from resolvent.search.record import Record
+from resolvent.search.subprocesses import call_until
 
 CAPS = {"ipm": 150, "admm": 20_000, "pdlp": 200_000}
 IPM_TOLERANCE = 1e-8
@@ -22,6 +25,7 @@ _TIGHTEST = 1e-9  # of ADMM and PDLP, which otherwise take the gap as their tole
 _PRODUCTS = (1e-24, 1e12)  # beyond these, over the first one, the method has stalled or diverged
 _CORRECTED_FROM = 0.25  # a scaled error below which the correction costs more than it saves
 _ADMM_STRIDE = 50  # OSQP adapts its step this often, counted from the start of each call
+_BRIEF_PDLP = 400_000_000  # iterations times entries, which take about a second
 
 
 class Step(NamedTuple):
@@ -87,14 +91,30 @@ def _stride(count: int) -> int:
 
 
 def pdlp(record: Record, start: Iterate | None) -> Iterator[Step]:
-    """HiGHS shows only the last iterate."""
-    problem, highs = record.problem, to_highs(record.problem)
+    """HiGHS shows only the last iterate, and cannot stop it. So a long run gets its own process."""
+    problem = record.problem
+    yield Step(0, start or origin(problem))
+    run = partial(_run_pdlp, problem, start, max(record.gap, _TIGHTEST))
+    brief = min(CAPS["pdlp"], 1 + _BRIEF_PDLP // (problem.matrix.nnz + sum(problem.shape)))
+    if (step := run(brief, record.seconds_left())) is None:
+        return
+    yield step
+    if brief - 1 <= step.iterations < CAPS["pdlp"] - 1:
+        # From the same start, since it would lose its step sizes in any case.
+        step = call_until(partial(run, CAPS["pdlp"], record.seconds_left()), record.must_stop)
+        yield from [step] if step else []
+
+
+def _run_pdlp(
+    problem: Problem, start: Iterate | None, tolerance: float, iterations: int, seconds: float
+) -> Step | None:
+    highs = to_highs(problem)
     options = {
         "solver": "pdlp",
         "presolve": "off",  # or the start is lost
-        "kkt_tolerance": max(record.gap, _TIGHTEST),
-        "pdlp_iteration_limit": CAPS["pdlp"],
-        "time_limit": max(0.0, record.seconds_left()),
+        "kkt_tolerance": tolerance,
+        "pdlp_iteration_limit": iterations,
+        "time_limit": max(0.0, seconds),
     }
     for name, value in options.items():
         highs.setOptionValue(name, value)
@@ -102,9 +122,10 @@ def pdlp(record: Record, start: Iterate | None) -> Iterator[Step]:
         solution = highspy.HighsSolution()
         solution.col_value, solution.row_dual = start
         highs.setSolution(solution)
-    yield Step(0, start or origin(problem))
     highs.run()
-    solution, count = highs.getSolution(), max(0, highs.getInfo().pdlp_iteration_count)
-    if solution.value_valid and solution.dual_valid:
-        last = Iterate(np.array(solution.col_value), np.array(solution.row_dual))
-        yield Step(count, last, highs.getModelStatus() == highspy.HighsModelStatus.kOptimal)
+    solution = highs.getSolution()
+    if not (solution.value_valid and solution.dual_valid):
+        return None
+    last = Iterate(np.array(solution.col_value), np.array(solution.row_dual))
+    is_optimal = highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
+    return Step(max(0, highs.getInfo().pdlp_iteration_count), last, is_optimal)

@@ -129,6 +129,11 @@ class Record:
             if not self.trace or self.seconds > self.trace[-1].seconds * (1 + _TRACE_SPACING):
                 self.trace.append(self._moment())
 
+    def keep_previewed_bound(self) -> None:
+        """A solver is left behind before it has ended. Its latest bound is all that it gives."""
+        if not self.is_badly_scaled:
+            self.prove(self._previewed)
+
     def drop(self, part: str, error: Exception) -> None:
         """A part has failed. The warning waits, since a solver's callback could not raise it."""
         self.unused.append(part)
