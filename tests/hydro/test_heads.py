@@ -11,6 +11,7 @@ import resolvent as rv
 import resolvent_hydro as hydro
 from resolvent_hydro.solving.checkpoints import Piece
 from resolvent_hydro.solving.effort import Effort
+from support import SHARED, needs_shared
 from valleys import HOUR_OF_FLOW, at, ending_at, random_valley, series, valley, valued
 
 CURVE = [{"hm3": 0, "m": 50}, {"hm3": 100 * HOUR_OF_FLOW, "m": 150}]
@@ -22,7 +23,7 @@ def assert_is_at_true_heads(plan):
     volume = np.r_[plan.case.state.volume_hm3["lake"], plan.data["volume"].values[:, 0]]
     ratio = 0.5 + (volume[1:] + volume[:-1]) / 2 / (100 * HOUR_OF_FLOW)
     power = plan.data["turbined"].values[:, 0] * ratio
-    assert plan.plant_power[:, 0] == pytest.approx(power, abs=1e-6)
+    assert plan.plant_power[:, 0] == pytest.approx(power, abs=1e-5)
     assert plan.revenue == pytest.approx(power @ plan.case.price) and hydro.replay(plan) == []
 
 
@@ -69,6 +70,20 @@ def test_ctrl_c_is_heard_while_a_plan_is_finished(monkeypatch, presses):
         plan = hydro.schedule(*inputs)
         assert plan.result.stop_reason == "interrupted"
         assert_is_at_true_heads(plan)
+
+
+@needs_shared
+@pytest.mark.parametrize("start", ["2025-01-06", "2025-10-13"])
+def test_a_real_week_that_is_stopped_at_its_first_plan_keeps_it(start):
+    files = SHARED / "data/prices_fr_2023_2025.csv", SHARED / "data/inflows_ain_2023_2025.csv"
+    moments = []
+    plan = hydro.schedule(
+        *(hydro.Valley.built_in("full"), *files, start, 7),
+        time_limit=None,
+        on_progress=moments.append,
+        stop=lambda: any(moment.objective for moment in moments),
+    )
+    assert len(plan.solves) == 1 and plan.power_error_mw == 0 and hydro.replay(plan) == []
 
 
 def test_a_users_own_model_gives_a_plan_at_true_heads():

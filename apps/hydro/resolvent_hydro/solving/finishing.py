@@ -37,7 +37,7 @@ def finish(
         if (settled := heads.settle(point, effort)) is None:
             return None
         point = settled
-        case, problem = heads.at(point)
+        case, problem = heads.through(point)
         result = replace(result, objective=problem.objective(point))
         stages["heads"] = time.perf_counter() - began
     point = calm_spill(case, problem, layout, point, effort, layout.volume[:, has_head])

@@ -19,7 +19,8 @@ from resolvent_hydro.solving.effort import Effort
 from resolvent_hydro.solving.points import point_of, with_integers_held
 from resolvent_hydro.times import HM3
 
-_FLOW_ERROR = 1e-7  # m3/s
+_FLOW_ERROR = 1e-6  # m3/s
+_FLOW_NOISE = 1e-4  # m3/s that will do where a solver's tolerances keep a step from getting closer
 _NEAR = 1e-3  # the relative error of the heads at which Newton's method takes over
 _PLAIN_STEPS, _NEWTON_STEPS = 3, 10
 _PROGRESS = 0.8  # of the mismatch, which a step must get below
@@ -47,6 +48,14 @@ class Heads:
         extra = coo_array((matrix[rows, flows] * change, (rows, flows)), matrix.shape)
         return case, replace(self._problem, matrix=csr_array(matrix + extra))
 
+    def through(self, point: Floats) -> tuple[Case, rv.Problem]:
+        """As `at`, for a settled point, with the rows moved by the trace that it misses them by."""
+        case, problem = self.at(point)
+        has_head = np.isin(np.arange(problem.shape[0]), self._terms.rows)
+        sides = problem.row_lower, problem.row_upper
+        lower, upper = np.where(has_head, problem.matrix @ point, sides)
+        return case, replace(problem, row_lower=lower, row_upper=upper)
+
     def settle(self, point: Floats, effort: Effort, is_plan: bool = True) -> Floats | None:
         """A point near this one that is feasible at its own heads, if one is found.
 
@@ -64,6 +73,8 @@ class Heads:
                 return closer
             if closer is not None and left < _PROGRESS * mismatch:
                 point, mismatch, is_held = closer, left, True
+            elif mismatch <= _FLOW_NOISE:
+                return point
             elif is_held:
                 is_held = False  # these units cannot do it, so they are chosen again
             else:

@@ -154,7 +154,9 @@ class Search:
         result = effort.search(shifted, gap, values, on_progress, has_enough)
         _, objective, bound = in_full(rv.TracePoint(0.0, result.objective, result.bound))
         trace = tuple(map(in_full, result.trace))
-        return PlanResult(**vars(replace(result, objective=objective, bound=bound, trace=trace)))
+        in_euros = replace(result, objective=objective, bound=bound, trace=trace)
+        added = 0.0 if objective is None else added_at(case, objective)  # until its plan is known
+        return PlanResult(**vars(in_euros), added_eur=added)
 
     def _terms(self, case: Case, start: _Found | None) -> tuple[float, float | None, float]:
         """A MILP's gap, the euros that it is of if they are known, and its objective's zero."""
