@@ -23,6 +23,7 @@ _ROUNDS_BETWEEN_RUNGS = 3
 _WIDENING = 2.5
 _NEARLY_CLOSED = 1.6  # gaps
 _SEARCH_NODES = 300
+_QUICK = 2.0  # seconds
 
 
 class Climb:
@@ -105,10 +106,10 @@ class Climb:
         ladder = ladder.model_copy(update=care)
         guess = self._predict()
         overrules = abs(guess.values - vertex.point) > WHOLE
-        # Once a dive has found nothing within reach, a poorer point is still better than none.
-        ceiling = min(
-            record.objective, math.inf if rung else record.bound + ladder.reach * self._gap
-        )
+        # A first dive that falls out of reach is given up, unless starting again takes long.
+        is_choosy = not rung and record.seconds < min(_QUICK, record.seconds_left() / 10)
+        out_of_reach = record.bound + ladder.reach * self._gap if is_choosy else math.inf
+        ceiling = min(record.objective, out_of_reach)
         with record.stage("dive"):
             basis = self._lp.statuses(vertex)
             # Fixings that agree with the LP solution always leave it feasible; bolder ones may not.

@@ -12,6 +12,7 @@ from resolvent.conditioning.restriction import Restriction
 from resolvent.relaxation.lp import Vertex
 
 _MOST_SOLVES = 80  # or one for each integer that is stuck at the start, if those are more
+_INVOLVED = 1e-6  # of the largest weight
 _UNMOVED = 0.05
 
 
@@ -62,9 +63,18 @@ class Dive:
             chosen[~chosen] = self._graph.far_apart(columns[~chosen], self._ladder.spacing)
         columns, rising = columns[chosen], rising[chosen]
         after = self._try(vertex, columns, rising)
-        while after is None and len(columns) > 1:
-            self._lp.set_bounds(columns, self._lower[columns], self._upper[columns])
-            columns, rising = columns[: len(columns) // 2], rising[: len(columns) // 2]
+        is_reversed = np.zeros(len(columns), bool)
+        while after is None and len(columns) > 1 and not self._lp.is_stopped:
+            clash = self._clash(columns)
+            if len(clash) == 1 and not is_reversed[clash]:
+                rising[clash] ^= True
+                is_reversed[clash] = True
+            else:
+                dropped = clash[len(clash) // 2 :]
+                self._lp.set_bounds(columns, self._lower[columns], self._upper[columns])
+                columns, rising, is_reversed = (
+                    np.delete(array, dropped) for array in (columns, rising, is_reversed)
+                )
             after = self._try(vertex, columns, rising)
         if after is None:
             rising = ~rising
@@ -76,6 +86,11 @@ class Dive:
         if after is not None:
             self.losses[columns] = _losses(vertex, after, columns)
         return after
+
+    def _clash(self, columns: Ints) -> Ints:
+        """The places of those whose bounds the proof of infeasibility rests on; else of all."""
+        weights = abs(self._lp.farkas_weights(columns))
+        return np.flatnonzero(weights >= _INVOLVED * weights.max())
 
     def _guess(self, vertex: Vertex, columns: Ints) -> Guess:
         """The conditioner's guess holds for as long as a variable stays where it saw it."""

@@ -73,6 +73,17 @@ class Relaxation:
                 break
         return None
 
+    @property
+    def is_stopped(self) -> bool:
+        """Whether a solve that gave nothing was told to stop."""
+        return self._record.must_stop()
+
+    def farkas_weights(self, columns: Ints) -> Floats:
+        """Their coefficients in the row that proved the last solve infeasible; zeros if none."""
+        if not self._highs.getDualRayExist()[1]:
+            return np.zeros(len(columns))
+        return (self._highs.getDualRay()[2] @ self.problem.matrix)[columns]
+
     def start_from(self, statuses: Ints) -> None:
         (m, n), basis = self.problem.shape, highspy.HighsBasis()
         codes = _STATUSES[statuses].tolist()
