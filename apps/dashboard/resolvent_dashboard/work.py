@@ -4,10 +4,12 @@ import threading
 import time
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import resolvent as rv
 import resolvent_hydro as hydro
+from resolvent.storage import plain_name
 from resolvent_dashboard.drawing import svg
 from resolvent_dashboard.jobs import (
     EVENTS,
@@ -160,9 +162,10 @@ def _series(
     prices = hydro.read_prices(job.inputs("prices")[0], **task.price_options)
     names, tables, gauges = [name.casefold() for name in valley.names], [], {}
     for path in job.inputs("inflows"):
-        name, flows = path.stem.casefold(), hydro.read_inflows(path, **task.inflow_options)
+        stem = Path(plain_name(path)).stem
+        name, flows = stem.casefold(), hydro.read_inflows(path, **task.inflow_options)
         if name in gauges:
-            raise rv.InputError(f"two inflow files are named after {path.stem}")
+            raise rv.InputError(f"two inflow files are named after {stem}")
         if name in names:
             gauges[name] = flows
         else:

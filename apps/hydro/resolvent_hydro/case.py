@@ -52,7 +52,7 @@ class Case:
     other_ends: Mapping[str, End] = field(default_factory=dict)  # in place of the valley's
     volume_guess: Floats | None = None  # (time, reservoir), which sets the heads
 
-    @property
+    @cached_property
     def hours(self) -> float:
         """The length of a step."""
         return self.step / HOUR

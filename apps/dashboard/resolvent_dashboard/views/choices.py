@@ -50,18 +50,24 @@ def solver(page: str) -> str:
     return st.selectbox("Solver", list(rv.SOLVERS), format_func=solver_name, **kept(page, "solver"))
 
 
-def gap(page: str) -> float:
-    return st.selectbox("Gap", _GAPS, 3, lambda gap: f"{100 * gap:g}%", **kept(page, "gap"))
+def gap(page: str, *, automatic: bool = False) -> Any:
+    """The chosen gap. With `automatic`, None is a choice too, and the usual one."""
+    gaps, usual = ((None, *_GAPS), 0) if automatic else (_GAPS, 3)
+    return st.selectbox("Gap", gaps, usual, _in_percent, **kept(page, "gap"))
+
+
+def _in_percent(gap: float | None) -> str:
+    return "automatic" if gap is None else f"{100 * gap:g}%"
 
 
 def seconds(page: str, label: str, usual: float) -> int:
     return st.number_input(label, 1, 7 * 86_400, int(usual), 10, **kept(page, "seconds"))
 
 
-def gap_and_limit(page: str, usual_limit: float) -> tuple[float, int]:
+def gap_and_limit(page: str, usual_limit: float, *, automatic: bool = False) -> tuple[Any, int]:
     left, right = st.columns(2)
     with left:
-        chosen = gap(page)
+        chosen = gap(page, automatic=automatic)
     with right:
         return chosen, seconds(page, "Limit per solve (s)", usual_limit)
 

@@ -54,7 +54,9 @@ def _form(runner: Runner) -> None:
         options["price_options"] = reading.reader_options("prices")
         options["inflow_options"] = reading.reader_options("inflows")
     options |= _horizon()
-    options["gap"], options["time_limit"] = choices.gap_and_limit(PAGE, _USUAL.time_limit)
+    options["gap"], options["time_limit"] = choices.gap_and_limit(
+        PAGE, _USUAL.time_limit, automatic=True
+    )
     with st.expander("Volumes and targets"):
         options["edits"] = _edits(valley) if valley else {}
     with st.expander("State, outages and water values"):
@@ -126,8 +128,8 @@ def _edits(valley: hydro.Valley) -> dict[str, dict[str, float | None]]:
         if edits.get(lake.name, {}).get("target_volume_hm3") is not None:
             edits[lake.name]["water_value_eur_per_hm3"] = None
     st.caption(
-        "A target takes the place of a water value. With neither, a reservoir ends at least as "
-        "full as it began. A state's volumes take the place of the initial ones."
+        "A target takes the place of a water value. With neither, a reservoir ends at or above "
+        "its initial volume. A state's volumes are where the plan starts."
     )
     return edits
 
