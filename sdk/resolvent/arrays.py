@@ -1,5 +1,6 @@
 """Array types, and the sparse-matrix idioms that several packages share."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,9 @@ def entry_rows(matrix: csr_array) -> Ints:
 
 def with_entries(matrix: csr_array, entries: Floats) -> csr_array:
     """A matrix with the same pattern and other entries."""
-    return csr_array((entries, matrix.indices, matrix.indptr), matrix.shape)
+    twin = copy.copy(matrix)  # SciPy's constructor would check the pattern again
+    twin.data = entries
+    return twin
 
 
 def row_extremes(matrix: csr_array) -> tuple[Floats, Floats]:

@@ -12,6 +12,7 @@ from resolvent.conditioning.restriction import Restriction
 from resolvent.relaxation.lp import Vertex
 
 _MOST_SOLVES = 80  # or one for each integer that is stuck at the start, if those are more
+_MANY_ROWS = 12_000
 _INVOLVED = 1e-6  # of the largest weight
 _UNMOVED = 0.05
 
@@ -88,7 +89,12 @@ class Dive:
         return after
 
     def _clash(self, columns: Ints) -> Ints:
-        """The places of those whose bounds the proof of infeasibility rests on; else of all."""
+        """The places of those to blame for an infeasible step, of which the later half must wait.
+
+        Blaming all gives better points, but too slowly on a large LP. There its proof is asked.
+        """
+        if self._lp.problem.shape[0] < _MANY_ROWS:
+            return np.arange(len(columns))
         weights = abs(self._lp.farkas_weights(columns))
         return np.flatnonzero(weights >= _INVOLVED * weights.max())
 
