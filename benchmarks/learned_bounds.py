@@ -13,7 +13,7 @@ from scipy.stats import gmean
 import resolvent as rv
 from resolvent.bounding.bounder import ColdStart, filtered, recognise, rounded_up
 from resolvent.bounding.lagrangian import ascend
-from resolvent.modeling.standard import standard_form
+from resolvent.presolve.standard import standard_form
 
 
 def course(problem, relaxation, bounder):

@@ -18,11 +18,11 @@ from statistics import fmean, geometric_mean, median
 import numpy as np
 
 import resolvent as rv
-from resolvent.modeling.sources import model_files
-from resolvent.modeling.standard import standard_form
-from resolvent.modeling.to_highs import to_highs
-from resolvent.relaxation.root import solve_root
-from resolvent.search.record import Record
+from resolvent.engine.record import Record
+from resolvent.io.sources import model_files
+from resolvent.io.to_highs import to_highs
+from resolvent.lp.root import solve_root
+from resolvent.presolve.standard import standard_form
 
 
 def stock(problem, basis=None, **options):

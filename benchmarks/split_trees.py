@@ -16,7 +16,7 @@ import numpy as np
 from scipy.stats import gmean, ttest_1samp
 
 import resolvent as rv
-from resolvent.branching.splits import GmiStrong
+from resolvent.methods.gmi.brancher import GmiStrong
 
 NO_PROPAGATION = {"propagating/maxrounds": 0, "propagating/maxroundsroot": 0}
 

@@ -6,10 +6,12 @@ from typing import Any
 
 from resolvent.branching.episode import Episode, Recorder
 from resolvent.branching.node import Node
-from resolvent.modeling.sources import Model
+from resolvent.io.sources import Model
 from resolvent.pipeline import solve
 from resolvent.policy.policy import PolicyLike, as_policy
 from resolvent.result import Result
+from resolvent.solvers import solver_that_can
+from resolvent.solvers.protocol import Capability
 
 
 def play(
@@ -27,6 +29,6 @@ def play(
     advice = as_policy(policy)
     recorder = Recorder(advice.brancher, observe, depth_first)
     recording = replace(advice, brancher=recorder, conditioner=None, lp_start=None)
-    result = solve(model, "scip", recording, **options)
+    result = solve(model, solver_that_can(Capability.BRANCHING), recording, **options)
     recorder.episode.count_subtrees()
     return recorder.episode, result

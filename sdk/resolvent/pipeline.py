@@ -5,34 +5,27 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from numbers import Integral, Real
 
-from resolvent.arrays import Floats
-from resolvent.backends import SOLVERS, get_backend
-from resolvent.backends.protocol import Backend, Setting
-from resolvent.bounding.bounder import tighten
-from resolvent.branching.hook import attacher
-from resolvent.conditioning.climb import Climb
-from resolvent.conditioning.conditioner import Guiding
+from resolvent.engine.concurrent import concurrent_solver, run_concurrently
+from resolvent.engine.record import Record
+from resolvent.engine.solver import Solver
+from resolvent.engine.stages import run_stages
+from resolvent.engine.start import UserStart, known_values
+from resolvent.engine.supervision import supervise
 from resolvent.errors import InputError
-from resolvent.modeling.sources import Model, open_model
-from resolvent.modeling.standard import standard_form
-from resolvent.policy.policy import Policy, PolicyLike, as_policy
+from resolvent.io.sources import Model, open_model
+from resolvent.lp.methods import LP_METHODS
+from resolvent.lp.residuals import KKTResiduals
+from resolvent.lp.root import relax
+from resolvent.policy.policy import PolicyLike, as_policy
 from resolvent.policy.traits import is_foreign
+from resolvent.presolve.standard import standard_form
 from resolvent.problem import Problem
-from resolvent.relaxation.gauge import Gauge
-from resolvent.relaxation.lp import Vertex
-from resolvent.relaxation.methods import LP_METHODS, solve_lp
-from resolvent.relaxation.root import relax, solve_root
 from resolvent.result import Estimate, Result, TracePoint
-from resolvent.search.proof import prove
-from resolvent.search.record import Record
-from resolvent.search.rival import rival_of, run_rival
-from resolvent.search.solver import Solver
-from resolvent.search.start import complete_start, known_values
-from resolvent.search.supervision import supervise
+from resolvent.solvers import DEFAULT_SOLVER, get_backend, other_solver
+from resolvent.solvers.protocol import Setting
 
 
 def solve(
@@ -55,7 +48,7 @@ def solve(
 
     Args:
         model: A Pyomo model's variables receive the solution.
-        solver: "scip" or "highs". By default the one the policy was trained for, else SCIP.
+        solver: One of `rv.SOLVERS`. By default the one the policy was trained for, else SCIP.
         policy: A Policy, its file or a built-in name. None leaves the solver to its defaults.
         time_limit: Seconds for every stage together.
         threads: With a policy, or with no solver named, the second runs a stock solver. The first
@@ -71,13 +64,13 @@ def solve(
     started = time.perf_counter()
     check_limits(gap, time_limit, threads, seed)
     advice = as_policy(policy).planning(simulations)
-    backend = get_backend(solver or advice.solver or "scip")
+    backend = get_backend(solver or advice.solver or DEFAULT_SOLVER)
     options = dict(options or {})
     may_switch = not solver and not options
     if options:
         backend.check_options(options)
     # A solver's own gap is the one to prove, or we would search on where it stops.
-    own_gap, absolute_gap = (options.pop(name, None) for name in backend.gap_options)
+    own_gap, absolute_gap = (options.pop(name or "", None) for name in backend.gap_options)
     gap = gap if own_gap is None else float(own_gap)
     problem, compiled = open_model(model)
     check_lp_method(lp_method, problem)
@@ -87,16 +80,17 @@ def solve(
     record = Record(problem, standard, gap, math.inf if time_limit is None else time_limit, started)
     if absolute_gap is not None:
         record.absolute_gap = max(record.absolute_gap, float(absolute_gap))
-    engine = _engine(backend, record, advice, threads, seed, options)
+    parts = [*([] if known is None else [UserStart(known)]), *advice.all_parts(lp_method)]
+    is_own_family = not (advice.history and is_foreign(standard, advice.history.traits))
+    has_two_runs = threads > 1 and (advice.gives_advice or may_switch) and not standard.is_lp
+    solvers = [Solver(backend, record, threads - has_two_runs, seed, {}, options)]
+    works = [partial(run_stages, solvers[0], parts, is_own_family)]
+    if has_two_runs:
+        solvers.append(concurrent_solver(solvers[0], may_switch=may_switch))
+        has_ladder = advice.conditioner is not None
+        works.append(partial(run_concurrently, solvers[1], has_ladder=has_ladder))
     should_stop = stop.is_set if isinstance(stop, threading.Event) else stop
-    engines, works = [engine], [partial(_run, engine, advice, known, lp_method)]
-    if threads > 1 and (advice.gives_advice or may_switch) and not standard.is_lp:
-        engines.append(rival := rival_of(engine, may_switch=may_switch))
-        works = [
-            partial(_run, replace(engine, threads=threads - 1), advice, known, lp_method),
-            partial(run_rival, rival, has_ladder=advice.conditioner is not None),
-        ]
-    winner = engines[supervise(works, record, on_progress, should_stop)]
+    winner = solvers[supervise(works, record, on_progress, should_stop)]
 
     result = record.result(winner.backend.name, lp_method)
     if compiled is not None:
@@ -120,12 +114,12 @@ def estimate(model: Model, policy: PolicyLike) -> Estimate:
         raise InputError(f"{advice.name} predicts no point; train flow-ot, flow-ipm or flow-admm")
     if not iterate.is_finite:
         raise InputError(f"{advice.name} does not fit {problem.name}: its prediction is not finite")
-    gauge = Gauge(standard)
-    point, duals = gauge.clipped(iterate)
+    kkt = KKTResiduals(standard)
+    point, duals = kkt.clipped(iterate)
     slopes = 0.0 - duals if problem.maximize else duals
     return Estimate(
         problem.objective(point),
-        *gauge.read(iterate)[:3],
+        *kkt.read(iterate)[:3],
         values=dict(zip(problem.names, point.tolist(), strict=True)),
         duals=dict(zip(problem.row_names, slopes.tolist(), strict=True)),
         seconds=time.perf_counter() - started,
@@ -133,72 +127,13 @@ def estimate(model: Model, policy: PolicyLike) -> Estimate:
 
 
 def warm_up() -> None:
-    """Load every solver and stage, so that a timed solve does not pay for that."""
+    """Load the built-in solvers and stages, so that a timed solve does not pay for that."""
     knapsack = Problem.from_arrays([-3, -2, -2], [[2, 2, 1]], row_upper=4, upper=1, integer=True)
-    for solver in SOLVERS:
+    for solver in (DEFAULT_SOLVER, other_solver(DEFAULT_SOLVER)):
         for policy in (None, "no-learning"):
             solve(knapsack, solver, policy)
     for lp_method in LP_METHODS:
         solve(relax(knapsack), lp_method=lp_method)
-
-
-def _engine(
-    backend: Backend,
-    record: Record,
-    policy: Policy,
-    threads: int,
-    seed: int,
-    options: Mapping[str, Setting],
-) -> Solver:
-    """Settings and a brancher from another family can lose without limit, so they are left out."""
-    fits = not (policy.history and is_foreign(record.problem, policy.history.traits))
-    settings = policy.settings if fits and policy.solver == backend.name else {}
-    if policy.settings and not settings:
-        record.unused.append("settings")
-    attach = None
-    if policy.brancher and fits and backend.can_branch and not record.problem.is_lp:
-        attach = attacher(policy.brancher, policy.branching, seed, record)
-    elif policy.brancher:
-        record.unused.append("brancher")
-    return Solver(backend, record, threads, seed, settings, options, attach)
-
-
-def _run(solver: Solver, policy: Policy, known: Floats | None, lp_method: str | None) -> None:
-    record, problem = solver.record, solver.record.problem
-    if known is not None:
-        with record.stage("start"):
-            complete_start(solver, known)
-
-    if problem.is_lp and policy.conditioner:
-        record.unused.append("conditioner")
-    if lp_method:
-        solve_lp(record, lp_method, policy.lp_start)
-    elif policy.lp_start if problem.is_lp else policy.conditioner:
-        with record.stage("relaxation"):
-            lp, root = solve_root(record, policy.lp_start)
-        if root is not None and policy.conditioner and not problem.is_lp:
-            problem = Climb(policy.ladder, policy.conditioner, solver, lp, root).run()
-            solver = _guided(solver, policy, root)
-    elif policy.lp_start:
-        record.unused.append("lp_start")
-
-    if policy.bounder and not record.is_over():
-        with record.stage("bound"):
-            problem = tighten(policy.bounder, solver, problem)
-    if not record.is_over():
-        with record.stage("solver"):
-            prove(solver, problem)
-
-
-def _guided(solver: Solver, policy: Policy, root: Vertex) -> Solver:
-    is_free = solver.backend.can_branch and not policy.brancher and not solver.record.is_over()
-    if (
-        is_free
-        and isinstance(policy.conditioner, Guiding)
-        and (rule := policy.conditioner.guide(root))
-    ):
-        return replace(solver, attach=attacher(rule, policy.branching, solver.seed, solver.record))
-    return solver
 
 
 def check_lp_method(lp_method: str | None, problem: Problem) -> None:

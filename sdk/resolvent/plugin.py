@@ -24,8 +24,8 @@ from pyomo.core.base.suffix import active_import_suffix_generator
 from pyomo.core.staleflag import StaleFlagManager
 
 from resolvent.errors import InputError
-from resolvent.modeling.compiled import CompiledModel
-from resolvent.modeling.solution import Pairs, PyomoSolution, load_values
+from resolvent.io.pyomo.compiled import CompiledModel
+from resolvent.io.pyomo.solution import Pairs, PyomoSolution, load_values
 from resolvent.pipeline import solve
 from resolvent.policy.policy import as_policy
 from resolvent.result import Result, Status, StopReason, TracePoint

@@ -17,6 +17,7 @@ from loky.process_executor import TerminatedWorkerError
 
 from resolvent.errors import InputError, needs_extra
 from resolvent.pipeline import warm_up
+from resolvent.registry import Registrations, adopt, registrations
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -63,7 +64,10 @@ class Pool:
             is_retry = bool(suspects) and not running
             free = 0 if suspects else slots - len(running)
             for index, item in [suspects.pop()] if is_retry else islice(waiting, free):
-                running[self._executor().submit(_warmed_up, task, item)] = index, item
+                running[self._executor().submit(_warmed_up, task, item, registrations())] = (
+                    index,
+                    item,
+                )
             if not running:
                 return
             while meanwhile and not any(future.done() for future in running) and meanwhile():
@@ -142,6 +146,7 @@ def _serve(parent: int) -> None:
 _warm_up_once = cache(warm_up)
 
 
-def _warmed_up(task: Callable[[Item], Answer], item: Item) -> Answer:
+def _warmed_up(task: Callable[[Item], Answer], item: Item, registered: Registrations) -> Answer:
+    adopt(registered)
     _warm_up_once()
     return task(item)

@@ -139,7 +139,7 @@ def test_generated_instances_are_seeded_and_feasible(cli, tmp_path):
 
 
 def test_a_policy_trained_on_a_history_schedules_that_valley(cli, files, tmp_path, monkeypatch):
-    monkeypatch.setattr("resolvent.learning.tuning._MOST_TRIALS", 1)
+    monkeypatch.setattr("resolvent.training.tuning._MOST_TRIALS", 1)
     policy = tmp_path / "own.policy"
     code, out, _ = cli(
         "hydro", "train", *files, "--days", 1, "--count", 5, "--gap", 0.01, "--out", policy

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 
 import resolvent as rv
 from faults import damaged, full_disk
-from resolvent.backends import get_backend
 from resolvent.comparison import runner
-from resolvent.modeling import reading
+from resolvent.io import reading
+from resolvent.solvers import get_backend
 from support import ROOT, knapsack
 
 STORED = ROOT / "tests" / "stored"

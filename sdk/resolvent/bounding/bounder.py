@@ -10,8 +10,8 @@ from resolvent.arrays import Floats
 from resolvent.bounding.knapsacks import Knapsacks
 from resolvent.bounding.lagrangian import Lagrangian, Pace, ascend
 from resolvent.bounding.one_tree import OneTree
+from resolvent.engine.solver import Solver
 from resolvent.problem import Problem
-from resolvent.search.solver import Solver
 
 RELAXATIONS: tuple[type[Lagrangian], ...] = (Knapsacks, OneTree)
 _GUESSING_EFFORT = 20

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, eye_array, kron, vstack
 
 from resolvent.arrays import Bools, Floats, Ints
 from resolvent.bounding.lagrangian import MultiplierGraph
-from resolvent.modeling.to_highs import to_highs
+from resolvent.io.to_highs import to_highs
 from resolvent.problem import Problem
 from resolvent.verdict import TOLERANCE
 

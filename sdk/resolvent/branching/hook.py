@@ -10,11 +10,11 @@ import pyscipopt
 from pyscipopt import SCIP_RESULT
 
 from resolvent.arrays import Floats
-from resolvent.branching.effort import Branching
 from resolvent.branching.node import Node, Split, product_score
+from resolvent.branching.options import Branching
 from resolvent.branching.rules import Attaching, Brancher
 from resolvent.branching.snapshot import Snapshot
-from resolvent.search.record import Record
+from resolvent.engine.record import Record
 
 _FIRST_IN_LINE = 10**7
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from resolvent.arrays import Bools, Floats, Ints
-from resolvent.branching.effort import Branching
 from resolvent.branching.features import DIRECTIONS, candidate_features
 from resolvent.branching.graph import Bipartite, bipartite
+from resolvent.branching.options import Branching
 from resolvent.branching.snapshot import Snapshot
 
 PROBE_ITERATIONS = 500

@@ -7,7 +7,6 @@ import numpy as np
 
 from resolvent.arrays import Floats
 from resolvent.branching.node import Node, product_score
-from resolvent.networks.dense import DenseNetwork
 
 
 class Brancher(Protocol):
@@ -48,10 +47,3 @@ class Strong:
 
     def score(self, node: Node) -> Floats:
         return product_score(node.probe(np.arange(len(node.values))))
-
-
-class Ranker(DenseNetwork):
-    """A tiny network on the candidates' cheap features."""
-
-    def score(self, node: Node) -> Floats:
-        return self.evaluate(node.features)

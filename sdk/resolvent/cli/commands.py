@@ -54,7 +54,7 @@ def solve(
     strict: Strict = False,
 ) -> None:
     """Solve one model."""
-    from resolvent.modeling.sources import files_read, is_query
+    from resolvent.io.sources import files_read, is_query
 
     check_output(out, *files_read(file), evidence, policy)
     model = rv.read_uai(file, evidence) if evidence else file
@@ -115,7 +115,7 @@ def train(
     ] = None,
 ) -> None:
     """Learn a policy from past models. After an interruption, the same command resumes."""
-    from resolvent.modeling.sources import files_read, model_files
+    from resolvent.io.sources import files_read, model_files
 
     check_output(out, *files_read(*model_files(folder)), start_from)
     policy = rv.train(
@@ -154,7 +154,7 @@ def compare(
 ) -> None:
     """Time policies beside the solver's defaults."""
     from resolvent import console
-    from resolvent.modeling.sources import files_read, model_files
+    from resolvent.io.sources import files_read, model_files
 
     policies = policy or ([] if lp_method else ["no-learning"])
     partial = out and Path(f"{out}.partial")  # what a kill or a crash leaves

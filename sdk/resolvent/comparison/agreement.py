@@ -39,13 +39,15 @@ class Agreement(BaseModel):
         return cls(nodes=sum(counts), top_1=top_1, score_ratio=ratio, cross_entropy=entropy)
 
 
-def measure_agreement(problem: Problem, policy: Policy, gap: float, seed: int) -> Agreement | None:
+def measure_agreement(
+    problem: Problem, solver: str, policy: Policy, gap: float, seed: int
+) -> Agreement | None:
     if policy.brancher is None:
         return None
     judge = _Judge(policy.brancher)
     judged = replace(policy, brancher=judge)
     result = solve(
-        problem, "scip", judged, gap, _SECONDS, seed=seed, stop=lambda: len(judge.marks) >= _NODES
+        problem, solver, judged, gap, _SECONDS, seed=seed, stop=lambda: len(judge.marks) >= _NODES
     )
     if result.stop_reason is StopReason.INTERRUPTED:
         raise KeyboardInterrupt

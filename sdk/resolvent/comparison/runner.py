@@ -6,18 +6,19 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from resolvent.backends import get_backend
 from resolvent.comparison.agreement import measure_agreement
 from resolvent.comparison.report import Report
 from resolvent.comparison.statistics import DEFAULT, Run
 from resolvent.console import progress_bars
 from resolvent.errors import InputError
-from resolvent.modeling.sources import Models, each_problem
+from resolvent.io.sources import Models, each_problem
 from resolvent.pipeline import check_limits, check_lp_method, solve, warm_up
 from resolvent.policy.policy import Policy, PolicyLike, as_policy
 from resolvent.pool import Pool
 from resolvent.problem import Problem
 from resolvent.result import StopReason
+from resolvent.solvers import DEFAULT_SOLVER, get_backend
+from resolvent.solvers.protocol import Capability
 
 
 def compare(
@@ -54,7 +55,9 @@ def compare(
     for policy in (as_policy(given) for given in policies if given is not None):
         contenders[_distinct(policy.name, contenders)] = policy
     trained_for = [policy.solver for policy in contenders.values() if policy.solver]
-    names = dict.fromkeys(get_backend(name).name for name in solvers or trained_for or ["scip"])
+    names = dict.fromkeys(
+        get_backend(name).name for name in solvers or trained_for or [DEFAULT_SOLVER]
+    )
     if lp_method:  # the solver only steps in for an LP without an optimum
         names = dict.fromkeys(list(names)[:1])
     problems: dict[str, Problem] = {}  # a bad file is reported now, not after an hour
@@ -111,8 +114,10 @@ class _Heat:
         result = solve(problem, solver, policy, **self.terms)
         if result.stop_reason is StopReason.INTERRUPTED:
             raise KeyboardInterrupt
-        if self.agreement and get_backend(solver).can_branch:
-            marks = measure_agreement(problem, policy, self.terms["gap"], self.terms["seed"])
+        if self.agreement and Capability.BRANCHING in get_backend(solver).capabilities:
+            marks = measure_agreement(
+                problem, solver, policy, self.terms["gap"], self.terms["seed"]
+            )
         about = {"instance": problem.name, "maximize": problem.maximize, "policy": label}
         return Run.model_validate(vars(result) | about | {"agreement": marks})
 

@@ -3,18 +3,17 @@
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from importlib.metadata import entry_points
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
 from resolvent.errors import InputError
-from resolvent.modeling.sources import as_problem
+from resolvent.io.sources import as_problem
 from resolvent.problem import Problem
+from resolvent.registry import Registry
 
 SIZES = ("test", "transfer")
-FAMILIES = {
+_BUILT_IN = {
     "setcover": "resolvent.families.covering:setcover",
     "indset": "resolvent.families.covering:indset",
     "auction": "resolvent.families.auction:auction",
@@ -25,29 +24,23 @@ FAMILIES = {
     "tsp": "resolvent.families.routing:tsp",
     "grid": "resolvent.families.grid:grid",
 }
+FAMILIES: Registry[Callable[..., Any]] = Registry("family", "resolvent.families", _BUILT_IN)
 
 
 def family_names() -> list[str]:
-    return sorted(_known())
-
-
-def _known() -> dict[str, str]:
-    added = entry_points(group="resolvent.families")
-    return FAMILIES | {entry.name: entry.value for entry in added}
+    """The families that `generate` knows."""
+    return sorted(FAMILIES)
 
 
 def generate(
     family: str, count: int = 10, seed: int = 0, size: str = "test", **options: Any
 ) -> Iterator[Problem]:
     """Yield instances of a family. Instance k is the same whatever `count` is."""
-    known = _known()
-    if family not in known:
-        raise InputError(f"unknown family {family!r}; choose from {', '.join(sorted(known))}")
+    draw = FAMILIES.find(family)
     if size not in SIZES:
         raise InputError(f"unknown size {size!r}; choose from {', '.join(SIZES)}")
     if count < 1 or seed < 0:
         raise InputError("count must be at least 1, and seed at least 0")
-    draw: Callable[..., Any] = resolve_name(known[family])
     for option in options.keys() - inspect.signature(draw).parameters.keys():
         raise InputError(f"the family {family} has no option {option!r}")
     models = (draw(np.random.default_rng([seed, k]), size, **options) for k in range(count))

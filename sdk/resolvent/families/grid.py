@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from resolvent.modeling.mpe import GraphicalModel
+from resolvent.io.mpe import GraphicalModel
 from resolvent.problem import Problem
 
 _SIDES = {"test": 15, "transfer": 22}

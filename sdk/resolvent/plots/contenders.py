@@ -8,11 +8,12 @@ from resolvent.comparison.statistics import DEFAULT, Run
 from resolvent.errors import InputError
 from resolvent.plots.style import colours
 from resolvent.result import Status
+from resolvent.solvers import DEFAULT_SOLVER
 
 
 @dataclass(frozen=True)
 class Contender:
-    """A policy on a solver. The policy sets the colour; beside SCIP, HiGHS has its own marks."""
+    """A policy on a solver. The policy sets the colour; a second solver has its own marks."""
 
     policy: str
     label: str
@@ -34,7 +35,7 @@ def contenders(report: Report) -> list[Contender]:
     for (solver, policy), runs in groups.items():
         name = "cold start" if report.lp_method and policy == DEFAULT else policy
         label = f"{name}, {solver}" if has_several else name
-        marker, line = ("^", "--") if has_several and solver == "highs" else ("o", "-")
+        marker, line = ("^", "--") if has_several and solver != DEFAULT_SOLVER else ("o", "-")
         everyone.append(Contender(policy, label, palette[policy], marker, line, runs))
     return everyone
 

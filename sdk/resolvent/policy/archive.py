@@ -6,51 +6,24 @@ import json
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from resolvent.backends.protocol import Setting
-from resolvent.branching.effort import Branching
-from resolvent.conditioning.ladder import Ladder
+from resolvent.branching.options import Branching
 from resolvent.errors import InputError, explain
+from resolvent.heuristics.ladder import Ladder
+from resolvent.method import PARTS
 from resolvent.policy.history import History
+from resolvent.solvers.protocol import Setting
 from resolvent.storage import MEGABYTE, PathLike, check_format, read_bytes, replacing
 
 FORMAT, VERSION = "resolvent-policy", 3
 LIMIT_MB = 256
 _STORED_AS_JSON = ("solver", "ladder", "branching", "settings", "history")
 
-# The parts that can be stored, by role and kind. Each is a dataclass of arrays and plain values.
-PARTS = {
-    "conditioner": {
-        "nearest": "resolvent.conditioning.conditioner:NearestInteger",
-        "network": "resolvent.conditioning.learned:LearnedConditioner",
-        "l2c": "resolvent.conditioning.l2c:L2C",
-    },
-    "lp_start": {
-        "bases": "resolvent.relaxation.bases:StoredBases",
-        "statuses": "resolvent.relaxation.statuses:PredictedBases",
-        "flow": "resolvent.relaxation.flow:Flow",
-    },
-    "brancher": {
-        "random": "resolvent.branching.rules:Random",
-        "pseudocost": "resolvent.branching.rules:Pseudocost",
-        "strong": "resolvent.branching.rules:Strong",
-        "ranker": "resolvent.branching.rules:Ranker",
-        "imitation": "resolvent.branching.imitator:Imitator",
-        "dqn": "resolvent.branching.agents:QAgent",
-        "planbb": "resolvent.branching.agents:PlanningAgent",
-        "generative": "resolvent.branching.imitator:Generator",
-        "gmi-strong": "resolvent.branching.splits:GmiStrong",
-    },
-    "bounder": {
-        "cold": "resolvent.bounding.bounder:ColdStart",
-        "multipliers": "resolvent.bounding.learned:LearnedMultipliers",
-    },
-}
+ROLES = ("conditioner", "lp_start", "brancher", "bounder")  # those that are fields of a Policy
 
 
 class _Manifest(BaseModel):
@@ -66,8 +39,8 @@ class _Manifest(BaseModel):
     history: History | None
 
 
-def write(path: PathLike, fields: Mapping[str, Any]) -> None:
-    parts = {role: fields[role] for role in PARTS if fields[role] is not None}
+def write(path: PathLike, fields: Mapping[str, Any], parts: Mapping[str, object]) -> None:
+    """Write the fields of a Policy, and its parts by role."""
     manifest = _Manifest(
         parts={role: _kind(role, part) for role, part in parts.items()},
         **{name: fields[name] for name in _STORED_AS_JSON},
@@ -75,9 +48,9 @@ def write(path: PathLike, fields: Mapping[str, Any]) -> None:
     with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("manifest.json", manifest.model_dump_json(indent=2))
         for role, part in parts.items():
-            for field in dataclasses.fields(part):
-                with archive.open(f"{role}/{field.name}.npy", "w") as member:
-                    np.save(member, getattr(part, field.name), allow_pickle=False)
+            for name, array in arrays_of(part).items():
+                with archive.open(f"{role}/{name}.npy", "w") as member:
+                    np.save(member, array, allow_pickle=False)
 
 
 def read(path: PathLike) -> dict[str, Any]:
@@ -91,27 +64,67 @@ def read(path: PathLike) -> dict[str, Any]:
         header = json.loads(archive.read("manifest.json"))
         check_format(path, header, FORMAT, VERSION)
         manifest = _Manifest.model_validate(header)
-        parts = {role: _read_part(archive, role, kind) for role, kind in manifest.parts.items()}
+        parts = {
+            role: _read_part(archive, role, _class_of(path, kind))
+            for role, kind in manifest.parts.items()
+        }
     except InputError:
         raise
     except ValidationError as error:
         raise InputError(f"{path} is not a valid policy: {explain(error)}") from None
     except Exception as error:  # damage comes out of zipfile and NumPy as errors of any class
         raise InputError(f"{path} is not a policy file, or is damaged: {error}") from None
-    return parts | {key: value for key, value in manifest if key in _STORED_AS_JSON}
+    others = [parts.pop(role) for role in [*parts] if role not in ROLES]
+    return (
+        parts
+        | {"parts": others}
+        | {key: value for key, value in manifest if key in _STORED_AS_JSON}
+    )
+
+
+def arrays_of(part: Any) -> dict[str, Any]:
+    """What is stored of a part: what its `to_arrays` gives, or else its dataclass fields."""
+    if hasattr(part, "to_arrays"):
+        values = part.to_arrays()
+    elif dataclasses.is_dataclass(part):
+        values = {field.name: getattr(part, field.name) for field in dataclasses.fields(part)}
+    else:
+        raise InputError(f"{type(part).__name__} must be a dataclass, or have to_arrays")
+    arrays = {name: np.asarray(value) for name, value in values.items()}
+    for name in (name for name, array in arrays.items() if array.dtype.hasobject):
+        raise InputError(f"{type(part).__name__}.{name} must be an array, a number or a string")
+    return arrays
 
 
 def _kind(role: str, part: object) -> str:
-    location = f"{type(part).__module__}:{type(part).__qualname__}"
-    for kind, known in PARTS[role].items():
-        if known == location:
-            return kind
-    raise InputError(f"a {role} of type {type(part).__name__} is code, which a file cannot hold")
+    if (kind := PARTS.name_of(type(part))) is None:
+        raise InputError(
+            f"a {role} of type {type(part).__name__} is code, which a file cannot hold "
+            "unless its class is registered in rv.PARTS"
+        )
+    return kind
 
 
-def _read_part(archive: zipfile.ZipFile, role: str, kind: str) -> object:
-    cls, values = resolve_name(PARTS[role][kind]), {}
+def _class_of(path: PathLike, kind: str) -> Any:
+    """A file names only a kind, so it can never choose what is imported."""
+    if kind not in PARTS:
+        raise InputError(
+            f"{path} holds a part of the kind {kind!r}, which is not registered; "
+            "import or install the package that defines it"
+        )
+    return PARTS[kind]
+
+
+def _read_part(archive: zipfile.ZipFile, role: str, cls: Any) -> object:
+    members = (name for name in archive.namelist() if name.startswith(f"{role}/"))
+    arrays = {
+        name.removeprefix(f"{role}/").removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)))
+        for name in members
+    }
+    if hasattr(cls, "from_arrays"):
+        return cls.from_arrays(arrays)
+    values = {}
     for field in dataclasses.fields(cls):
-        array = np.load(io.BytesIO(archive.read(f"{role}/{field.name}.npy")))
-        values[field.name] = array.item() if field.type in (int, float, str) else array
+        is_plain = getattr(field.type, "__name__", field.type) in ("int", "float", "str", "bool")
+        values[field.name] = arrays[field.name].item() if is_plain else arrays[field.name]
     return cls(**values)

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+import pickle
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -10,19 +11,21 @@ from typing import Self
 import numpy as np
 from pydantic import ValidationError
 
-from resolvent.backends.protocol import Setting
 from resolvent.bounding.bounder import Bounder
 from resolvent.branching import rules
-from resolvent.branching.effort import Branching
+from resolvent.branching.options import Branching
 from resolvent.branching.rules import Brancher
-from resolvent.branching.splits import GmiStrong
-from resolvent.conditioning.conditioner import Conditioner, NearestInteger
-from resolvent.conditioning.ladder import Ladder
+from resolvent.engine.stages import Part
 from resolvent.errors import InputError, explain
-from resolvent.policy import archive
-from resolvent.policy.allowed import check_settings
+from resolvent.heuristics.conditioner import Conditioner, NearestInteger
+from resolvent.heuristics.ladder import Ladder
+from resolvent.lp.start import LPStart
+from resolvent.method import METHODS
+from resolvent.policy import archive, roles
 from resolvent.policy.history import History
-from resolvent.relaxation.start import LPStart
+from resolvent.registry import Registry
+from resolvent.solvers import check_settings
+from resolvent.solvers.protocol import Setting
 from resolvent.storage import PathLike
 
 
@@ -39,15 +42,55 @@ class Policy:
     branching: Branching = field(default_factory=Branching)
     bounder: Bounder | None = None
     settings: Mapping[str, Setting] = field(default_factory=dict)
+    parts: Sequence[Part] = ()  # advice of any other kind
     history: History | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "settings", dict(self.settings))
+        object.__setattr__(self, "parts", tuple(self.parts))
         check_settings(self.solver, self.settings)
+        taken = {*archive.ROLES, "settings"}
+        for part in self.parts:
+            if not (isinstance(part, Part) and getattr(part, "role", "").isidentifier()):
+                raise InputError(
+                    f"{type(part).__name__} must be an rv.Part, with a word as its role"
+                )
+            if part.role in taken:
+                raise InputError(
+                    f"the role {part.role!r} is taken; give {type(part).__name__} another"
+                )
+            taken.add(part.role)
+
+    @property
+    def by_role(self) -> dict[str, object]:
+        """Each object that gives advice."""
+        built_in = {role: getattr(self, role) for role in archive.ROLES}
+        filled = {role: advice for role, advice in built_in.items() if advice is not None}
+        return filled | {part.role: part for part in self.parts}
+
+    def with_part(self, part: Part) -> Self:
+        """The same policy with this part, in place of any that has its role."""
+        return replace(self, parts=[*(p for p in self.parts if p.role != part.role), part])
+
+    def all_parts(self, lp_method: str | None = None) -> Iterator[Part]:
+        """What a solve runs: a part for each built-in role that is filled, and the others."""
+        if self.settings:
+            yield roles.SettingsPart(self.solver, self.settings)
+        if self.brancher:
+            yield roles.BranchingPart(self.brancher, self.branching)
+        if self.lp_start or self.conditioner or lp_method:
+            yield roles.RelaxationPart(self.lp_start, lp_method, self.conditioner is not None)
+        if self.conditioner:
+            branching = None if self.brancher else self.branching
+            yield roles.LadderPart(self.conditioner, self.ladder, branching)
+        if self.bounder:
+            yield roles.BoundPart(self.bounder)
+        yield from self.parts
 
     @property
     def gives_advice(self) -> bool:
-        return bool(self.settings) or any(getattr(self, role) for role in archive.PARTS)
+        """Whether it differs from the solver left to itself."""
+        return bool(self.settings or self.by_role)
 
     @property
     def fingerprint(self) -> str:
@@ -57,13 +100,15 @@ class Policy:
         )
         # Windows and a bounder count only if present, as stored checkpoints are named without them.
         digest.update(bytes(self.ladder.windows))
-        for role in archive.PARTS:
+        for role in archive.ROLES:
             if (part := getattr(self, role)) is None and role == "bounder":
                 continue
             digest.update(type(part).__name__.encode())
             for value in getattr(part, "__dict__", {}).values():
                 is_array = isinstance(value, np.ndarray)
                 digest.update(value.tobytes() if is_array else repr(value).encode())
+        for part in self.parts:
+            digest.update(pickle.dumps((part.role, vars(part))))
         return digest.hexdigest()[:32]
 
     def planning(self, simulations: int | None) -> Self:
@@ -79,37 +124,46 @@ class Policy:
         return replace(self, branching=effort)
 
     def save(self, path: PathLike) -> None:
-        archive.write(path, vars(self))
+        """Write the policy file."""
+        archive.write(path, vars(self), self.by_role)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
+        """Read a policy file of this release or an earlier one."""
         return cls(name=Path(path).stem, **archive.read(path))
 
     def __str__(self) -> str:
         return f"{self.name}: {self.history or 'not trained'}"
 
 
-BUILT_IN = {
+_PLAIN = {
     policy.name: policy
     for policy in (
         Policy(name="no-learning", conditioner=NearestInteger()),
         Policy(name="random", brancher=rules.Random()),
         Policy(name="pseudocost", brancher=rules.Pseudocost()),
         Policy(name="strong", brancher=rules.Strong()),
-        Policy(name="gmi-strong", brancher=GmiStrong()),
     )
 }
+
+
+def _untrained() -> Iterator[Mapping[str, Policy | str]]:
+    yield {name: method.untrained for name, method in METHODS.items() if method.untrained}
+
+
+BUILT_IN: Registry[Policy] = Registry("policy", "resolvent.policies", _PLAIN, _untrained)
 PolicyLike = Policy | PathLike | None
 
 
 def as_policy(policy: PolicyLike) -> Policy:
+    """A Policy, from itself, a built-in name, a path, or None for the solver's defaults."""
     if policy is None:
         return Policy(name="default")
     if isinstance(policy, Policy):
         return policy
     if not isinstance(policy, str | os.PathLike):
         raise InputError(f"a policy is a Policy, a path or a name, not a {type(policy).__name__}")
-    if isinstance(policy, str) and policy in BUILT_IN:
+    if isinstance(policy, str) and not Path(policy).suffix and policy in BUILT_IN:
         return BUILT_IN[policy]
     if not Path(policy).exists():
         raise InputError(

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from resolvent.arrays import Floats
-from resolvent.modeling.standard import standard_form
+from resolvent.presolve.standard import standard_form
 from resolvent.problem import Problem
 
 _LEEWAY = 0.25

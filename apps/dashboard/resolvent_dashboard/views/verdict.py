@@ -12,7 +12,8 @@ _WIDEST = 100  # from end to end, of an interval that is worth showing
 
 
 def solver_name(solver: str) -> str:
-    return {"scip": "SCIP", "highs": "HiGHS"}.get(solver, solver)
+    """A solver as its makers spell it."""
+    return (solver in rv.SOLVERS and rv.SOLVERS[solver].title) or solver
 
 
 def figure(number: float) -> str:

@@ -1,1 +1,0 @@
-"""Which integers to fix, and how to widen until the answer is proven."""

@@ -1,0 +1,71 @@
+"""A back end with the settings of one solve, and the search for points in a part of a problem."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from resolvent.arrays import Floats
+from resolvent.engine.record import Record
+from resolvent.presolve.reduction import reduce_problem
+from resolvent.problem import Problem
+from resolvent.solvers.protocol import Backend, Job, Outcome, Setting
+
+
+@dataclass(frozen=True)
+class Solver:
+    """Every run of a back end goes through here, and is counted in the record."""
+
+    backend: Backend
+    record: Record
+    threads: int
+    seed: int
+    settings: Mapping[str, Setting]
+    options: Mapping[str, Setting]
+    attach: Callable[[Any], None] | None = None  # the policy's branching, for the whole problem
+    is_concurrent: bool = False  # then another thread's point may close the gap to this one's bound
+
+    def explore(
+        self, problem: Problem, lower: Floats, upper: Floats, nodes: int, seconds: float = math.inf
+    ) -> None:
+        """Look for points within these bounds. Nothing that happens here counts as a proof."""
+        record, reduction = self.record, reduce_problem(problem, lower, upper)
+        if reduction is None or record.must_stop():
+            return
+        if not reduction.columns.size:
+            record.offer(reduction.fixed)
+            return
+        best, deadline = record.point, record.seconds + seconds
+        inside = best is not None and np.all((lower <= best) & (best <= upper))
+        outcome = self.run(
+            reduction.problem,
+            gap=record.gap / 10,
+            start=best[reduction.columns] if best is not None and inside else None,
+            node_limit=nodes,
+            on_point=lambda point: record.offer(reduction.expand(point)),
+            should_stop=lambda: record.is_over() or record.seconds > deadline,
+        )
+        if outcome.point is not None:
+            record.offer(reduction.expand(outcome.point))
+
+    def run(self, problem: Problem, cost_factor: float = 1.0, **request: Any) -> Outcome:
+        """One job, on a problem whose objective is the record's times `cost_factor`."""
+        record = self.record
+        factor = -cost_factor if record.maximizes else cost_factor
+        targets = self.options.keys() & self.backend.objective_options
+        job = Job(
+            problem=problem,
+            absolute_gap=record.absolute_gap * cost_factor / 2,
+            seconds_left=record.seconds_left,
+            threads=self.threads,
+            seed=self.seed,
+            settings=self.settings,
+            options={**self.options, **{k: float(self.options[k]) * factor for k in targets}},
+            **request,
+        )
+        outcome = self.backend.solve(job)
+        record.nodes += outcome.nodes
+        record.iterations += outcome.iterations
+        return outcome

@@ -1,0 +1,1 @@
+"""Points from the root LP: dives, and searches of a neighbourhood."""

@@ -1,0 +1,1 @@
+"""A Pyomo model as a Problem, and a solution back into it."""

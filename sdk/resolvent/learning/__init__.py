@@ -1,1 +1,0 @@
-"""Training: one loop, and one module for each method."""

@@ -1,0 +1,1 @@
+"""The training methods: one package each, which `resolvent.method` lists."""

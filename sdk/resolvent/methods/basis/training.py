@@ -1,0 +1,90 @@
+"""`basis`: a simplex start, predicted status by status where that beats the models' vote."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from resolvent.checkpoints import Arrays
+from resolvent.lp.root import solve_root
+from resolvent.lp.start import LPStart
+from resolvent.methods.basis.regression import Solved, fit_statuses
+from resolvent.methods.basis.votes import StoredBases
+from resolvent.policy.policy import Policy
+from resolvent.presolve.standard import standard_form
+from resolvent.problem import Problem
+from resolvent.training.context import NothingToLearnError, SolveOptions, TrainingContext
+from resolvent.training.starts import with_start
+
+_FIRST_VOTERS = 40
+_LEAST_ALIKE = 16  # models of one shape, below which only the vote is stored
+_TIMED = 16
+_ROUNDS = ((0.3, 0.5), (0.65, 0.9))  # shares of the time, by which solving and fitting end
+
+
+def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
+    """Each round solves from the last one's start, so that the models settle their ties alike."""
+    began, seconds, problems = time.time(), deadline - time.time(), context.fit
+    some = problems[:: len(problems) // _FIRST_VOTERS + 1]
+    solved = _solved(context, 0, None, some, began + 0.15 * seconds)
+    votes = start = _vote(solved) if solved else None
+    for number, (solving, fitting) in enumerate(_ROUNDS, 1):
+        solved = _solved(context, number, start, problems, began + solving * seconds)
+        if solved:
+            votes = start = _vote(solved)
+            alike = [model for model in solved if model.problem.shape == tuple(votes.shapes[0])]
+            if len(alike) >= _LEAST_ALIKE:
+                until = began + fitting * seconds
+                start = fit_statuses(votes, alike, context.terms.seed, until) or votes
+    if votes is None or start is None:
+        raise NothingToLearnError("no relaxation was solved within the budget")
+    if start is not votes:
+        timed = context.run(
+            "timing", "starts", _Timer((votes, start)), context.tune[:_TIMED], deadline
+        )
+        if sum(np.log(run["seconds"][0] / run["seconds"][1]) for _, run in timed) < 0:
+            start = votes
+    return with_start(base, start, context)
+
+
+def _solved(
+    context: TrainingContext,
+    number: int,
+    start: LPStart | None,
+    problems: Sequence[Problem],
+    end: float,
+) -> list[Solved]:
+    done = dict(context.run("bases", ("bases", number), _Labeller(start), problems, end))
+    return [Solved(standard_form(problems[k]), **done[k]) for k in sorted(done) if done[k]]
+
+
+def _vote(solved: list[Solved]) -> StoredBases:
+    return StoredBases.by_vote((model.problem.shape, model.statuses) for model in solved)
+
+
+@dataclass(frozen=True)
+class _Labeller:
+    start: LPStart | None
+
+    def __call__(self, problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
+        record = terms.record(problem, terms.seconds(deadline))
+        lp, root = solve_root(record, self.start)
+        if root is None:
+            return None if record.must_stop() else {}
+        return {"statuses": lp.statuses(root), "point": root.point}
+
+
+@dataclass(frozen=True)
+class _Timer:
+    starts: tuple[LPStart, ...]
+
+    def __call__(self, problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
+        seconds = np.zeros(len(self.starts))
+        for k in np.roll(range(len(seconds)), int(problem.fingerprint[0], 16)).tolist():
+            record, began = terms.record(problem, terms.seconds(deadline)), time.process_time()
+            solve_root(record, self.starts[k])
+            seconds[k] = max(time.process_time() - began, 1e-6)
+            if record.must_stop():
+                return None
+        return {"seconds": seconds}

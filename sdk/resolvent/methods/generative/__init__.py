@@ -1,0 +1,11 @@
+"""`generative`: a diffusion model of branching scores.
+
+Wang et al., *Generative Branching for Mixed-Integer Linear Programming*.
+"""
+
+from resolvent.method import Method
+
+METHOD = Method(
+    "resolvent.methods.generative.training:fit",
+    parts={"generative": "resolvent.methods.imitation.brancher:Generator"},
+)

@@ -1,0 +1,12 @@
+"""`l2c`: which values keep the optimum, and which simplify the problem most.
+
+Malhotra et al., *Learning to Condition*.
+"""
+
+from resolvent.method import Method
+
+METHOD = Method(
+    "resolvent.methods.l2c.training:fit",
+    parts={"l2c": "resolvent.methods.l2c.conditioner:L2C"},
+    options="resolvent.methods.l2c.training:Options",
+)

@@ -1,1 +1,0 @@
-"""Models in and out: Pyomo, files, and the standard form that solvers are given."""

@@ -1,0 +1,1 @@
+"""Exact changes to a problem: its standard form, implied bounds, reductions and scaling."""

@@ -1,1 +1,0 @@
-"""One solve in progress: what it has established, and how it is watched and stopped."""

@@ -1,0 +1,1 @@
+"""What methods share in training: the loop, paired races, datasets and replay."""

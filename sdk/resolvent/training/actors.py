@@ -1,0 +1,89 @@
+"""The tasks of reinforcement learning that run in workers: playing games, and counting nodes."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from resolvent.arrays import Floats
+from resolvent.branching.node import Node
+from resolvent.episodes import play
+from resolvent.pipeline import solve
+from resolvent.policy.policy import Policy
+from resolvent.problem import Problem
+from resolvent.result import StopReason
+from resolvent.solvers import get_backend
+from resolvent.training.context import SolveOptions
+from resolvent.training.experience import Game, Step, game_of
+
+_MOST_COUNTED = 5000
+
+Actor = Callable[[Node], Step]
+
+
+@dataclass(frozen=True)
+class Counting:
+    """The policy's trees, as it would be used. An unfinished tree counts as the largest."""
+
+    policy: Policy
+    problems: Sequence[Problem]
+    terms: SolveOptions
+    deadline: float
+
+    def __call__(self) -> tuple[float, list[Any]]:
+        """The seconds taken, and a result for each problem."""
+        began = time.perf_counter()
+        results = [self._run(problem) for problem in self.problems]
+        return time.perf_counter() - began, results
+
+    def _run(self, problem: Problem) -> Any:
+        result = solve(problem, self.terms.solver, self.policy, **self._limits(_MOST_COUNTED))
+        is_own = result.stop_reason is StopReason.PROVEN and "brancher" not in result.unused
+        return max(1, result.nodes) if is_own else _MOST_COUNTED
+
+    def _limits(self, nodes: int) -> dict[str, Any]:
+        return {
+            "gap": self.terms.gap,
+            "time_limit": self.terms.seconds(self.deadline),
+            "seed": self.terms.seed,
+            "options": {get_backend(self.terms.solver).node_limit_option: nodes},
+        }
+
+
+@dataclass(frozen=True)
+class Playing(Counting):
+    actor: Actor
+    most_nodes: int
+
+    def _run(self, problem: Problem) -> Game:
+        player = _Player(self.actor)
+        episode, result = play(
+            problem,
+            replace(self.policy, brancher=player),
+            depth_first=True,
+            observe=lambda node: player.step,
+            **self._limits(self.most_nodes),
+        )
+        if player.failure:
+            raise player.failure
+        return game_of(episode, result.stop_reason is StopReason.PROVEN)
+
+
+@dataclass
+class _Player:
+    """An actor as a brancher. A solve would only warn of its failure, and training must stop."""
+
+    actor: Actor
+    step: Step | None = None
+    failure: Exception | None = None
+
+    def score(self, node: Node) -> Floats:
+        try:
+            self.step = self.actor(node)
+        except Exception as error:
+            self.failure = error
+            raise
+        return np.where(np.arange(len(node.values)) == self.step.action, 0.0, -math.inf)

@@ -1,0 +1,208 @@
+"""The training loop: fit a part, time it on held-out models, keep it or drop it."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from resolvent.arrays import Floats
+from resolvent.branching.options import Branching
+from resolvent.checkpoints import Store, digest
+from resolvent.console import progress_bars
+from resolvent.errors import InputError
+from resolvent.io.sources import Models, each_problem
+from resolvent.method import METHODS, Method
+from resolvent.pipeline import check_limits
+from resolvent.policy.history import CurvePoint, History, Trial
+from resolvent.policy.policy import Policy, PolicyLike, as_policy
+from resolvent.policy.traits import ranges_of
+from resolvent.pool import Pool
+from resolvent.problem import Problem
+from resolvent.solvers import DEFAULT_SOLVER, get_backend, other_solver
+from resolvent.storage import PathLike, check_output
+from resolvent.training.context import NothingToLearnError, SolveOptions, TrainingContext
+from resolvent.training.race import gain_and_error, race
+from resolvent.training.scouting import check_within_reach
+
+_HELD_OUT = 0.2  # of the models, for validation; and as many again for tuning
+_LOADING_SHARE = 0.5
+_FITTING_SHARE = 0.8  # of a method's time; the rest validates it
+_LEAST_GAIN = math.log(1.02)
+_SWITCH_SHARE, _SWITCH_GAIN = 0.05, math.log(1.25)  # of the budget, to try the other solver
+
+
+def train(
+    models: Models,
+    method: str = "auto",
+    budget: float = 600,
+    *,
+    start_from: PolicyLike = None,
+    options: Mapping[str, Any] | None = None,
+    solver: str | None = None,
+    gap: float = 1e-4,
+    time_limit: float | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    cluster: str | None = None,
+    device: str = "cpu",
+    checkpoints: PathLike | None = None,
+    out: PathLike | None = None,
+    progress: bool = True,
+    on_progress: Callable[[Trial | CurvePoint], object] | None = None,
+) -> Policy:
+    """Learn a policy from past models of one family, in at most `budget` seconds.
+
+    Args:
+        models: A folder or any iterable, oldest first: the last fifth is held out for validation.
+        method: "auto" tries every method and keeps the parts that measure faster.
+        start_from: A policy to add to. `ranker` distils its brancher.
+        options: The method's own, by name.
+        solver: The solver that the policy is for; by default `start_from`'s, else SCIP,
+            unless `auto` finds HiGHS clearly faster.
+        time_limit: Seconds for any one solve.
+        workers: Processes; by default one for each core.
+        cluster: The address of a Dask scheduler, whose workers then do the solving.
+        device: Where torch trains a graph network, such as "cuda".
+        checkpoints: Where finished solves and weights wait, so that the same call resumes after
+            an interruption; by default the user's cache folder. They are deleted on success.
+        out: Where to save the policy. The checkpoints stay until it is written.
+        on_progress: Called with each verdict on a part, and each point of a learning curve.
+    """
+    began = time.time()
+    if method != "auto" and method not in METHODS:
+        raise InputError(f"unknown method {method!r}; choose from auto, {', '.join(METHODS)}")
+    if not 0 < budget < math.inf:
+        raise InputError(f"budget must be a positive number of seconds, not {budget!r}")
+    check_limits(gap, time_limit, 1, seed)
+    if out:
+        check_output(out)
+    base = as_policy(start_from)
+    terms = SolveOptions(
+        get_backend(solver or base.solver or DEFAULT_SOLVER).name, gap, time_limit, seed
+    )
+    may_switch = method == "auto" and not (solver or base.solver or base.brancher)
+    settings = base.settings if base.solver == terms.solver else {}
+    base = replace(base, name="policy", solver=terms.solver, settings=settings, history=None)
+    if method != "auto":
+        METHODS[method].load()  # a missing extra is reported before any work
+    chosen = METHODS.get(method, Method(method)).checked(method, options or {})
+    if device != "cpu":
+        from resolvent.nn.graph import check_device
+
+        check_device(device)
+    events: list[Trial | CurvePoint] = []
+
+    with Pool(workers, cluster) as pool, progress_bars(progress) as bars:
+
+        def report(event: Trial | CurvePoint) -> None:
+            events.append(event)
+            if isinstance(event, Trial) or method != "auto":
+                bars.console.print(str(event))
+            if on_progress:
+                on_progress(event)
+
+        problems, loading_since = [], time.time()
+        for problem in bars.track(each_problem(models), description="loading"):
+            problems.append(problem)
+            if len(problems) > 1 and time.time() > loading_since + _LOADING_SHARE * budget:
+                bars.console.print(
+                    f"half the budget is spent; using the first {len(problems)} models"
+                )
+                break
+        if len(problems) < 2:
+            raise InputError(f"training needs at least 2 models, and got {len(problems)}")
+        store = Store(checkpoints, f"training-{digest(terms, problems[0].fingerprint)}")
+        context = TrainingContext(
+            *_split(problems), terms, pool, store, bars, device, report, chosen
+        )
+        deadline = began + 0.97 * budget
+        policy = _assemble(context, base, method, deadline - may_switch * _SWITCH_SHARE * budget)
+        if may_switch:
+            policy = _on_faster_solver(context, policy, deadline)
+    history = History(
+        method=method,
+        models=len(problems),
+        trained_on=_description(problems),
+        traits=tuple(ranges_of(problems)),
+        gap=gap,
+        seconds=time.time() - began,
+        trials=tuple(event for event in events if isinstance(event, Trial)),
+        curve=tuple(event for event in events if isinstance(event, CurvePoint)),
+    )
+    policy = replace(policy, history=history)
+    if out:
+        policy.save(out)
+    store.remove()
+    return policy
+
+
+def _description(problems: list[Problem]) -> str:
+    counts = {
+        "variables": [problem.shape[1] for problem in problems],
+        "integers": [int(problem.integer.sum()) for problem in problems],
+        "rows": [problem.shape[0] for problem in problems],
+    }
+    sizes = (
+        " to ".join(f"{end:,}" for end in sorted({min(numbers), max(numbers)})) + f" {name}"
+        for name, numbers in counts.items()
+    )
+    return f"{problems[0].name} to {problems[-1].name}: {', '.join(sizes)}"
+
+
+def _split(problems: list[Problem]) -> tuple[list[Problem], list[Problem], list[Problem]]:
+    """Fit, tune, validate. Neighbouring days are alike, so each takes a stretch of its own."""
+    size = max(1, round(_HELD_OUT * len(problems)))
+    fit, tune = problems[: -2 * size], problems[-2 * size : -size]
+    return fit or tune, tune, problems[-size:]
+
+
+def _assemble(context: TrainingContext, policy: Policy, method: str, deadline: float) -> Policy:
+    are_lps = all(problem.is_lp for problem in context.fit)
+    for name in [name for name in METHODS if METHODS[name].share] if method == "auto" else [method]:
+        now, share = time.time(), METHODS[name].share if method == "auto" else None
+        seconds = (deadline - now) * (share(policy, are_lps) if share else 1.0)
+        try:
+            if share and METHODS[name].is_for_ladder:
+                check_within_reach(context, now + seconds)
+                now = time.time()  # scouting also waited for the workers to start
+            candidate = METHODS[name].load()(context, policy, now + _FITTING_SHARE * seconds)
+        except NothingToLearnError as reason:
+            trial = Trial(part=name, kept=False, note=str(reason))
+        else:
+            trial = _validate(context, name, policy, candidate, now + seconds, method != "auto")
+            policy = candidate if trial.kept else policy
+        context.report(trial)
+    return policy
+
+
+def _on_faster_solver(context: TrainingContext, policy: Policy, deadline: float) -> Policy:
+    """On some families, the other solver's defaults beat all that this one has learned."""
+    name = other_solver(context.terms.solver)
+    moved = replace(policy, solver=name, settings={}, brancher=None, branching=Branching())
+    trial = _validate(context, name, policy, moved, deadline, False, _SWITCH_GAIN)
+    note = "without the first solver's settings and brancher" if trial.kept else trial.note
+    context.report(trial.model_copy(update={"note": note}))
+    return moved if trial.kept else policy
+
+
+def _validate(
+    context: TrainingContext,
+    part: str,
+    without: Policy,
+    candidate: Policy,
+    deadline: float,
+    insist: bool,
+    least_gain: float = _LEAST_GAIN,
+) -> Trial:
+    def is_clear(seconds: Floats) -> bool:
+        gain, error = gain_and_error(seconds)
+        return len(seconds) >= 8 and abs(gain) > 6 * error
+
+    pair, label = [without, candidate], f"validating {part}"
+    seconds = race(context, label, pair, context.validate, deadline, enough=is_clear)
+    if not len(seconds):
+        return Trial(part=part, kept=insist, note="the budget left no time to measure it")
+    gain, error = gain_and_error(seconds)
+    kept = insist or gain > max(least_gain, error / 2)
+    return Trial(part=part, kept=kept, speed_up=math.exp(gain), models=len(seconds))

@@ -1,0 +1,186 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pyomo.environ as pyo
+import pytest
+
+import resolvent as rv
+from patience import BUDGET
+from resolvent.checkpoints import Store
+from resolvent.heuristics.conditioner import NearestInteger
+from resolvent.method import METHODS
+from resolvent.training import loop as training
+from resolvent.training import race as timing
+from resolvent.training import tuning
+from resolvent.training.context import SolveOptions
+from support import market_split, storage
+
+FAMILY = [storage(seed) for seed in range(10)]
+
+
+@pytest.fixture(autouse=True)
+def few_trials(monkeypatch):
+    """Training then ends when its work does, so a generous budget costs no time."""
+    monkeypatch.setattr(tuning, "_MOST_TRIALS", 3)
+
+
+def train(models, method, **options):
+    return rv.train(models, method, BUDGET, progress=False, **options)
+
+
+def relaxed(problem):
+    return replace(problem, integer=np.zeros_like(problem.integer))
+
+
+def test_primal_predicts_better_than_rounding(solver):
+    policy = train([storage(seed, 48) for seed in range(30)], "primal", solver=solver, gap=5e-3)
+
+    class Marker:
+        right = np.zeros(2)
+
+        def predict(self, vertex, columns):
+            guesses = [c.predict(vertex, columns) for c in (policy.conditioner, NearestInteger())]
+            self.right += [np.sum(guess.values == best[columns]) for guess in guesses]
+            return guesses[0]
+
+    marking = rv.Policy(conditioner=Marker(), ladder=rv.Ladder(cut_rounds=0, dives=1, searches=0))
+    for problem in (storage(seed, 48) for seed in range(100, 108)):
+        best = np.array([*rv.solve(problem, "highs").values.values()])
+        rv.solve(problem, policy=marking, gap=0.01)
+    assert Marker.right[0] > Marker.right[1]
+    assert rv.solve(storage(50), policy=policy).solver == solver
+
+
+def test_a_stored_basis_saves_iterations():
+    policy = train(map(relaxed, FAMILY), "basis")
+    unseen = [relaxed(storage(seed)) for seed in range(50, 55)]
+    slack = replace(policy.lp_start, statuses=np.repeat([0, 1], [72, 72]))
+    warm, cold = (
+        sum(rv.solve(lp, policy=replace(policy, lp_start=start)).iterations for lp in unseen)
+        for start in (policy.lp_start, slack)
+    )
+    assert warm < 0.7 * cold
+
+
+def test_settings_stay_within_the_allow_list(solver):
+    policy = train(FAMILY, "settings", solver=solver)
+    (trial,) = policy.history.trials
+    assert trial.kept == bool(policy.settings)
+    assert rv.solve(storage(50), policy=policy).status == "optimal"
+
+
+def test_auto_tries_every_method_and_says_what_it_kept(capsys):
+    policy = rv.train(FAMILY, budget=BUDGET, gap=5e-3)
+    trials = {trial.part: trial for trial in policy.history.trials}
+    assert list(trials) == ["ladder", "basis", "primal", "settings", "ranker", "probing", "highs"]
+    assert (policy.lp_start is not None) == trials["basis"].kept
+    assert all(trial.speed_up > 1 for trial in trials.values() if trial.kept)
+    assert str(trials["primal"]) in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("seconds", "kept"), [([2, 1], True), ([1, 1], False), ([1, 2], False)])
+def test_auto_keeps_a_part_only_if_it_is_faster_on_the_last_models(monkeypatch, seconds, kept):
+    timed = []
+
+    def race(context, label, policies, problems, deadline, **options):
+        timed.append([problem.name for problem in problems])
+        assert not {*problems} & {*context.fit, *context.tune}
+        return np.array([seconds] * len(problems), float)
+
+    monkeypatch.setattr(training, "race", race)
+    monkeypatch.setattr(
+        training, "METHODS", {"basis": replace(METHODS["basis"], share=lambda *_: 1.0)}
+    )
+    assert (train(FAMILY, "auto", solver="scip").lp_start is not None) == kept
+    assert timed == [["storage_8", "storage_9"]]
+
+
+@pytest.mark.parametrize(
+    ("named", "gain", "chosen"), [(None, 2, "highs"), (None, 1.1, "scip"), ("scip", 2, "scip")]
+)
+def test_auto_moves_to_a_clearly_faster_solver_unless_one_is_named(
+    monkeypatch, named, gain, chosen
+):
+    def with_settings(context, policy, *rest):
+        return replace(policy, settings={"conflict/enable": False})
+
+    monkeypatch.setattr(training, "_assemble", with_settings)
+    monkeypatch.setattr(training, "race", lambda *given, **options: np.array([[gain, 1.0]] * 2))
+    policy = train(FAMILY, "auto", solver=named)
+    assert rv.solve(FAMILY[0], policy=policy).solver == chosen
+    assert bool(policy.settings) == (chosen == "scip")
+
+
+def test_a_method_with_nothing_to_learn_says_so():
+    policy = train(map(relaxed, FAMILY), "primal")
+    assert policy.conditioner is None and "no integer variables" in str(policy)
+
+
+def test_an_interrupted_run_resumes_from_its_stored_solves(monkeypatch, tmp_path):
+    put, stored = Store.put, []
+
+    def interrupted_after_four(self, key, arrays):
+        put(self, key, arrays)
+        stored.append(key)
+        if len(stored) == 4:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Store, "put", interrupted_after_four)
+    (tmp_path / "mine.txt").touch()
+    with pytest.raises(KeyboardInterrupt):
+        train(FAMILY, "basis", checkpoints=tmp_path)
+    assert len(list(tmp_path.glob("*/*.npz"))) == 4
+    assert train(FAMILY, "basis", checkpoints=tmp_path).lp_start is not None
+    assert len(set(stored)) == len(stored) > 4  # nothing was solved twice
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
+
+
+def test_one_pyomo_model_may_be_changed_and_yielded_again(monkeypatch):
+    m = pyo.ConcreteModel()
+    m.need = pyo.Param(mutable=True, initialize=0)
+    m.x = pyo.Var(bounds=(m.need, None))
+    m.cost = pyo.Objective(expr=m.x)
+
+    def days():
+        for m.need in range(5):
+            yield m
+
+    split, seen = training._split, []
+    monkeypatch.setattr(training, "_split", lambda models: seen.extend(models) or split(models))
+    train(days(), "primal")
+    assert [problem.lower[0] for problem in seen] == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"method": "magic"}, "unknown method"),
+        ({"budget": 0}, "budget"),
+        ({"models": FAMILY[:1]}, "at least 2 models"),
+        ({"models": FAMILY[0]}, "not a single model"),
+        ({"models": "nowhere"}, "not a folder"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, message):
+    with pytest.raises(rv.InputError, match=message):
+        rv.train(**{"models": FAMILY} | arguments)
+
+
+def test_auto_leaves_out_the_ladder_where_its_gap_stays_wide(monkeypatch):
+    for_ladder = {name: method for name, method in METHODS.items() if method.is_for_ladder}
+    monkeypatch.setattr(training, "METHODS", for_ladder)
+    trials = train(
+        [market_split(3, seed) for seed in range(5)], "auto", solver="scip"
+    ).history.trials
+    assert [(t.kept, t.note) for t in trials] == [(False, "the ladder leaves gaps of over 2%")] * 3
+
+
+@pytest.mark.parametrize(("spent", "counts"), [(5.0, True), (1.5, False)])
+def test_a_run_cut_short_by_the_deadline_counts_once_it_has_lost(monkeypatch, spent, counts):
+    ends = iter([rv.StopReason.PROVEN, rv.StopReason.TIME_LIMIT])
+    clock = iter([0.0, 1.0, 1.0, 1.0 + spent])
+    monkeypatch.setattr(timing, "time", SimpleNamespace(process_time=clock.__next__))
+    monkeypatch.setattr(timing, "solve", lambda *_: rv.Result("feasible", next(ends), "scip", 0.0))
+    heat = timing.Race([rv.Policy()] * 2, {})(FAMILY[0], SolveOptions("scip", 1e-4, None, 0), 0.0)
+    assert heat["seconds"].tolist() == [spent, 1.0] if counts else heat is None
