@@ -31,6 +31,7 @@ class PredictedBases(StoredBases, DenseNetwork):
     traits: Floats  # (doubtful, traits): what never changes about them
 
     def predict(self, problem: Problem) -> WarmStart | None:
+        """The basis in which the statuses with the best scores are basic."""
         if problem.shape != tuple(self.shapes[0]):
             return super().predict(problem)
         voted = self.statuses[: sum(problem.shape)]
@@ -46,29 +47,41 @@ class PredictedBases(StoredBases, DenseNetwork):
 
 
 def finite_limits(problem: Problem) -> Floats:
+    """The lower and then the upper bounds of variables and rows, with zero for a missing one."""
     both = np.concatenate(limits(problem))
     return np.where(np.isinf(both), 0.0, both)
 
 
 def expectations(sides: Floats, factors: Floats, effects: Floats) -> Floats:
+    """The regression's output for these bounds: see `status_features`."""
     return (sides @ factors[:-1] + factors[-1]).astype("f4") @ effects[:-1] + effects[-1]
 
 
 def status_features(
     problem: Problem, priced: Ints, doubtful: Ints, expected: Floats, traits: Floats
 ) -> Floats:
-    """`expected` holds each priced variable's use, then each doubtful status's chance of basic."""
-    n, (use, chance) = problem.shape[1], np.split(expected, [len(priced)])
-    costs, signals = problem.cost[priced], np.zeros((n, 4), "f4")
+    """The network's input, with one row for each doubtful status.
+
+    `expected` holds each priced variable's use, then each doubtful status's chance of basic.
+    """
+    n = problem.shape[1]
+    use, chance = np.split(expected, [len(priced)])
+    costs = problem.cost[priced]
+    signals = np.zeros((n, 4), "f4")
     # Ranks, since the optimal basis does not change with the scale of the costs.
     rank = np.searchsorted(np.sort(costs), costs) / max(len(costs), 1) - 0.5
     signals[priced] = np.transpose([rank, use, np.sign(costs), np.ones(len(costs))])
     signs = with_entries(problem.matrix, np.sign(problem.matrix.data, dtype="f4"))
-    sizes, contrast, features = abs(signs), signals[:, 0], []
-    sizes_t, signs_t = sizes.T, signs.T
-    to_rows, to_columns = _shares(sizes), _shares(sizes_t)
+    sizes = abs(signs)
+    contrast = signals[:, 0]
+    features = []
+    sizes_t = sizes.T
+    signs_t = signs.T
+    to_rows = _shares(sizes)
+    to_columns = _shares(sizes_t)
     for hop in range(1, _HOPS + 1):
-        of_rows, row_contrast = to_rows * (sizes @ signals), to_rows[:, 0] * (signs @ contrast)
+        of_rows = to_rows * (sizes @ signals)
+        row_contrast = to_rows[:, 0] * (signs @ contrast)
         *near, weight = np.concatenate([signals, of_rows]).take(doubtful, axis=0).T
         weight = np.maximum(weight, 1e-3)
         features += [signal / weight for signal in near]
@@ -81,4 +94,5 @@ def status_features(
 
 
 def _shares(pattern: csr_array) -> Floats:
+    """One over each row's count of entries, which turns a sum into a mean."""
     return 1 / np.maximum(pattern @ np.ones((pattern.shape[1], 1), "f4"), 1)

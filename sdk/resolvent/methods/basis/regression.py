@@ -25,6 +25,8 @@ _EXAMPLES = 150_000
 
 
 class Solved(NamedTuple):
+    """A model with the optimal basis and point of its relaxation."""
+
     problem: Problem  # in standard form
     statuses: Ints
     point: Floats
@@ -33,23 +35,34 @@ class Solved(NamedTuple):
 def fit_statuses(
     votes: StoredBases, solved: Sequence[Solved], seed: int, deadline: float
 ) -> PredictedBases | None:
-    """`solved` are of the first shape of `votes`, oldest first. None if no status varies."""
-    problems, statuses = [s.problem for s in solved], np.array([s.statuses for s in solved])
+    """Fit the regression and the network. None if no status varies.
+
+    `solved` are of the first shape of `votes`, oldest first.
+    """
+    problems = [s.problem for s in solved]
+    statuses = np.array([s.statuses for s in solved])
     basic = statuses == BASIC
-    doubtful = np.flatnonzero(abs(basic.mean(axis=0) - 0.5) < 0.5 - _RARE)
+    basic_share = basic.mean(axis=0)
+    doubtful = np.flatnonzero(abs(basic_share - 0.5) < 0.5 - _RARE)
     if not doubtful.size:
         return None
     priced = np.flatnonzero(np.any([problem.cost != 0 for problem in problems], axis=0))
-    bounds, values = np.array([*map(finite_limits, problems)]), np.array([s.point for s in solved])
+    bounds = np.array([*map(finite_limits, problems)])
+    values = np.array([s.point for s in solved])
     varying = np.flatnonzero(np.ptp(bounds, axis=0))
-    sides = varying[np.unique(bounds[:, varying], axis=1, return_index=True)[1]]
-    values, basic = values[:, priced], basic[:, doubtful]
+    _, distinct = np.unique(bounds[:, varying], axis=1, return_index=True)
+    sides = varying[distinct]
+    values = values[:, priced]
+    basic = basic[:, doubtful]
     use = (values - values.min(axis=0)) / np.maximum(np.ptp(values, axis=0), 1e-9)
-    inputs, targets = bounds[:, sides], np.hstack([use, basic], dtype="f4")
+    inputs = bounds[:, sides]
+    targets = np.hstack([use, basic], dtype="f4")
     traits = _traits(problems[0], statuses, doubtful)
 
     # The network learns how far to trust the regression on models that the regression has not seen.
-    rng, features, labels = np.random.default_rng(seed), [], []
+    rng = np.random.default_rng(seed)
+    features = []
+    labels = []
     for fold in np.array_split(np.arange(len(solved)), _FOLDS):
         regression = _regress(np.delete(inputs, fold, 0), np.delete(targets, fold, 0), len(priced))
         for k in fold:
@@ -73,13 +86,17 @@ def fit_statuses(
 
 def _regress(inputs: Floats, targets: Floats, priced: int) -> tuple[Floats, Floats]:
     """Ridge regression, cut down to its strongest factors so that it is quick to apply."""
-    mean, spread = inputs.mean(axis=0), inputs.std(axis=0)
+    mean = inputs.mean(axis=0)
+    spread = inputs.std(axis=0)
     spread[spread <= 1e-9 * abs(mean)] = np.inf
-    standard, usual = (inputs - mean) / spread, targets.mean(axis=0)
-    centred, gram = targets - usual, standard @ standard.T
+    standard = (inputs - mean) / spread
+    usual = targets.mean(axis=0)
+    centred = targets - usual
+    gram = standard @ standard.T
     inverse = np.linalg.inv(gram + _RIDGE * np.eye(len(gram)))
     hat = gram @ inverse
-    strongest = np.linalg.eigh(hat @ (centred @ centred.T) @ hat)[1][:, -_FACTORS:]
+    _, directions = np.linalg.eigh(hat @ (centred @ centred.T) @ hat)
+    strongest = directions[:, -_FACTORS:]
     factors = standard.T @ inverse @ strongest / spread[:, None]
     effects = np.vstack([strongest.T @ centred, usual], dtype="f4")
     return np.vstack([factors, -mean @ factors]), effects
@@ -87,7 +104,9 @@ def _regress(inputs: Floats, targets: Floats, priced: int) -> tuple[Floats, Floa
 
 def _traits(problem: Problem, statuses: Ints, doubtful: Ints) -> Floats:
     """How often it is basic, and else at its upper bound; its kind, its entries and their size."""
-    (m, n), sizes, seen = problem.shape, abs(problem.matrix), statuses[:, doubtful]
+    m, n = problem.shape
+    sizes = abs(problem.matrix)
+    seen = statuses[:, doubtful]
     counts = np.r_[np.bincount(sizes.indices, minlength=n), np.diff(sizes.indptr)]
     totals = np.r_[sizes.sum(axis=0), sizes.sum(axis=1)]
     at_upper = (seen == AT_UPPER).sum(axis=0) / (seen != BASIC).sum(axis=0)

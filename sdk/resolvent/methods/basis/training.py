@@ -24,10 +24,15 @@ _ROUNDS = ((0.3, 0.5), (0.65, 0.9))  # shares of the time, by which solving and 
 
 
 def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
-    """Each round solves from the last one's start, so that the models settle their ties alike."""
-    began, seconds, problems = time.time(), deadline - time.time(), context.fit
-    some = problems[:: len(problems) // _FIRST_VOTERS + 1]
-    solved = _solved(context, 0, None, some, began + 0.15 * seconds)
+    """The base with the faster of two simplex starts: the vote, or predicted statuses.
+
+    Each round solves from the last one's start, so that the models settle their ties alike.
+    """
+    began = time.time()
+    seconds = deadline - began
+    problems = context.fit
+    voters = problems[:: len(problems) // _FIRST_VOTERS + 1]
+    solved = _solved(context, 0, None, voters, began + 0.15 * seconds)
     votes = start = _vote(solved) if solved else None
     for number, (solving, fitting) in enumerate(_ROUNDS, 1):
         solved = _solved(context, number, start, problems, began + solving * seconds)
@@ -55,6 +60,7 @@ def _solved(
     problems: Sequence[Problem],
     end: float,
 ) -> list[Solved]:
+    """The models whose relaxations are solved from `start` by `end`, with their bases."""
     done = dict(context.run("bases", ("bases", number), _Labeller(start), problems, end))
     return [Solved(standard_form(problems[k]), **done[k]) for k in sorted(done) if done[k]]
 
@@ -65,6 +71,8 @@ def _vote(solved: list[Solved]) -> StoredBases:
 
 @dataclass(frozen=True)
 class _Labeller:
+    """Solves a model's relaxation, and gives its optimal basis and point."""
+
     start: LPStart | None
 
     def __call__(self, problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
@@ -82,7 +90,8 @@ class _Timer:
     def __call__(self, problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
         seconds = np.zeros(len(self.starts))
         for k in np.roll(range(len(seconds)), int(problem.fingerprint[0], 16)).tolist():
-            record, began = terms.record(problem, terms.seconds(deadline)), time.process_time()
+            record = terms.record(problem, terms.seconds(deadline))
+            began = time.process_time()
             solve_root(record, self.starts[k])
             seconds[k] = max(time.process_time() - began, 1e-6)
             if record.must_stop():
