@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint constraints
+.PHONY: demo test quick lint constraints
 
 demo: .venv/base-installed
 	$(BIN)/resolvent hydro schedule
 
 test: .venv/dev-installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+quick: .venv/dev-installed
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -6,7 +6,7 @@ import shutil
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import numpy.typing as npt
@@ -18,8 +18,37 @@ from resolvent.storage import PathLike, replacing
 Arrays = dict[str, npt.NDArray[Any]]
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+class Digest(str):
+    """A name made from content. `earlier` is what release 0.4.0 called the same content."""
+
+    earlier: str
+
+    def __new__(cls, name: str, earlier: str | None = None) -> Self:
+        self = super().__new__(cls, name)
+        self.earlier = earlier or name
+        return self
+
+
+def digest(*parts: object, data: bytes = b"", prefix: str = "") -> Digest:
+    """A name for the parts, by their `repr`, and for any data."""
+    earlier = repr(_by_earlier_names(parts)).replace("(SolveOptions(", "(Terms(")
+    hashes = (hashlib.sha256(text.encode() + data).hexdigest() for text in (repr(parts), earlier))
+    return Digest(*(prefix + full[:32] for full in hashes))
+
+
+def _by_earlier_names(part: object) -> object:
+    if type(part) is tuple or type(part) is list:
+        return type(part)(map(_by_earlier_names, part))
+    return part.earlier if isinstance(part, Digest) else part
+
+
+def _migrated(folder: Path, name: str, suffix: str = "") -> Path:
+    """The path for a name, to which anything that lies under its earlier name is moved first."""
+    path = folder / f"{name}{suffix}"
+    if isinstance(name, Digest) and not path.exists():
+        with contextlib.suppress(FileNotFoundError):
+            (folder / f"{name.earlier}{suffix}").rename(path)
+    return path
 
 
 def matrix_arrays(matrix: csr_array) -> Arrays:
@@ -36,13 +65,13 @@ class Store:
     """The folder `run`, in `parent` or else in the user's cache folder."""
 
     def __init__(self, parent: PathLike | None, run: str) -> None:
-        self._folder = Path(parent or platformdirs.user_cache_path("resolvent"), run)
+        self._folder = _migrated(Path(parent or platformdirs.user_cache_path("resolvent")), run)
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def get(self, key: str) -> Arrays | None:
         with (
             contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile),
-            (self._folder / f"{key}.npz").open("rb") as file,
+            _migrated(self._folder, key, ".npz").open("rb") as file,
         ):
             return dict(np.load(file))
         return None

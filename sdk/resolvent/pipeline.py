@@ -106,7 +106,9 @@ def estimate(model: Model, policy: PolicyLike) -> Estimate:
 
     A Pyomo model's variables keep their values.
     """
-    started, advice, problem = time.perf_counter(), as_policy(policy), relax(model)
+    started = time.perf_counter()
+    advice = as_policy(policy)
+    problem = relax(model)
     standard = standard_form(problem)
     warm = advice.lp_start.predict(standard) if advice.lp_start else None
     iterate = None if warm is None else warm.iterate(standard)
@@ -137,6 +139,7 @@ def warm_up() -> None:
 
 
 def check_lp_method(lp_method: str | None, problem: Problem) -> None:
+    """Refuse an unknown LP method, or any for a MILP."""
     if lp_method is not None and lp_method not in LP_METHODS:
         raise InputError(f"unknown lp_method {lp_method!r}; choose from {', '.join(LP_METHODS)}")
     if lp_method is not None and not problem.is_lp:
@@ -147,6 +150,7 @@ def check_lp_method(lp_method: str | None, problem: Problem) -> None:
 
 
 def check_limits(gap: float, time_limit: float | None, threads: int, seed: int) -> None:
+    """Refuse a gap, time limit, thread count or seed that is out of range."""
     if not (isinstance(gap, Real) and 0 <= gap < math.inf):
         raise InputError(f"gap must be zero or more, not {gap!r}")
     if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):

@@ -113,4 +113,4 @@ def test_a_checkpoint_keeps_its_name_from_release_to_release():
     river = valley()
     case = make_case(river, *series(river, [10] * 24))
     store = Checkpoints(None, Effort(None, rv.as_policy(None), None, 300, 1))
-    assert store._key(case, 24) == "dbe5c2cdc72db6daec276468bb4a665f"
+    assert store._key(case, 24).earlier == "dbe5c2cdc72db6daec276468bb4a665f"

@@ -31,6 +31,7 @@ class Agreement(BaseModel):
 
     @classmethod
     def pooled(cls, parts: list["Agreement"]) -> "Agreement | None":
+        """The mean over all their nodes; None if there are none."""
         if not parts:
             return None
         rows = [(part.top_1, part.score_ratio, part.cross_entropy) for part in parts]
@@ -42,6 +43,7 @@ class Agreement(BaseModel):
 def measure_agreement(
     problem: Problem, solver: str, policy: Policy, gap: float, seed: int
 ) -> Agreement | None:
+    """Solve once more, and judge the policy's brancher at a few nodes. None without one."""
     if policy.brancher is None:
         return None
     judge = _Judge(policy.brancher)
@@ -62,8 +64,10 @@ class _Judge:
     def score(self, node: Node) -> Floats | None:
         scores = self.brancher.score(node)
         if scores is not None and len(scores) > 1 and node.rng.random() < _CHANCE:
-            strong, logits = Strong().score(node), np.maximum(scores, np.max(scores) - 50.0)
-            is_best, choice = strong >= strong.max() - 1e-9, logits.argmax()
+            strong = Strong().score(node)
+            logits = np.maximum(scores, np.max(scores) - 50.0)
+            is_best = strong >= strong.max() - 1e-9
+            choice = logits.argmax()
             mark = Agreement(
                 nodes=1,
                 top_1=float(is_best[choice]),

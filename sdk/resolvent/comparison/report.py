@@ -11,11 +11,14 @@ from resolvent.comparison.statistics import DEFAULT, Run, Summary, disagreements
 from resolvent.errors import InputError, explain
 from resolvent.storage import PathLike, check_format, read_text, write_bytes
 
-FORMAT, VERSION = "resolvent-report", 2
+FORMAT = "resolvent-report"
+VERSION = 2
 LIMIT_MB = 256
 
 
 class Report(BaseModel):
+    """Every run of a comparison, with the terms that they shared."""
+
     model_config = ConfigDict(frozen=True)
 
     format: str = FORMAT
@@ -38,6 +41,7 @@ class Report(BaseModel):
 
     @property
     def summaries(self) -> list[Summary]:
+        """Each policy on each solver, against that solver's default."""
         return summarise(self.runs)
 
     @property
@@ -58,6 +62,7 @@ class Report(BaseModel):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
+        """Read a report of this release or an earlier one."""
         text = read_text(path, LIMIT_MB)
         try:
             document = from_json(text)
@@ -74,14 +79,16 @@ class Report(BaseModel):
         effort = ("iterations", "saved") if self.lp_method else ("nodes",)
         for heading in ("seconds", "speed-up", "95% interval", "wins", "proven", *effort):
             table.add_column(heading, justify="right", no_wrap=True)
-        details, summaries = [], self.summaries
+        details = []
+        summaries = self.summaries
         cold = {s.solver: s.iterations for s in summaries if s.policy == DEFAULT}
         for s in summaries:
             interval = f"{s.interval[0]:.2f}-{s.interval[1]:.2f}" if s.interval else ""
             versus = (f"{s.speed_up:.2f}x", interval, f"{s.wins}/{s.instances}")
             versus = ("", "", "") if s.policy == DEFAULT else versus
             proven = f"{s.proven}/{s.instances}"
-            names, counts = [s.solver, s.policy], [f"{s.nodes:g}"]
+            names = [s.solver, s.policy]
+            counts = [f"{s.nodes:g}"]
             if self.lp_method:
                 names = [self.lp_method, "cold" if s.policy == DEFAULT else s.policy]
                 is_warm = s.policy != DEFAULT and cold[s.solver]

@@ -12,6 +12,7 @@ from resolvent.comparison.statistics import DEFAULT, Run
 from resolvent.console import progress_bars
 from resolvent.errors import InputError
 from resolvent.io.sources import Models, each_problem
+from resolvent.pairing import time_in_turn
 from resolvent.pipeline import check_limits, check_lp_method, solve, warm_up
 from resolvent.policy.policy import Policy, PolicyLike, as_policy
 from resolvent.pool import Pool
@@ -69,7 +70,7 @@ def compare(
         raise InputError("there are no models to compare")
     terms: dict[str, Any] = {"gap": gap, "time_limit": time_limit, "threads": threads, "seed": seed}
     terms["lp_method"] = lp_method
-    heat = _Heat(contenders, list(itertools.product(names, contenders)), terms, agreement)
+    match = _Match(contenders, list(itertools.product(names, contenders)), terms, agreement)
     stored: dict[str, Any] = terms | {
         "time_limit": None if time_limit == float("inf") else time_limit
     }
@@ -79,9 +80,9 @@ def compare(
         runs = tuple(run for index in sorted(finished) for run in finished[index])
         return Report(**stored, interrupted=len(finished) < len(problems), runs=runs)
 
-    heats = _run_heats(heat, list(problems.values()), workers, cluster)
+    matches = _run_matches(match, list(problems.values()), workers, cluster)
     with progress_bars(progress) as bars, contextlib.suppress(KeyboardInterrupt):
-        for index, runs in bars.track(heats, len(problems), description="comparing"):
+        for index, runs in bars.track(matches, len(problems), description="comparing"):
             finished[index] = runs
             if on_progress:
                 on_progress(report())
@@ -95,8 +96,8 @@ class _Instance(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Heat:
-    """Every contender on one instance, back to back so that they meet the same machine."""
+class _Match:
+    """Every contender on one instance."""
 
     contenders: Mapping[str, Policy]
     pairs: list[tuple[str, str]]  # solver and contender
@@ -104,13 +105,14 @@ class _Heat:
     agreement: bool
 
     def __call__(self, instance: _Instance) -> list[Run]:
-        index, _, problem = instance
-        turn = index % len(self.pairs)  # nobody always runs first
-        runs = {pair: self._run(problem, *pair) for pair in self.pairs[turn:] + self.pairs[:turn]}
-        return [runs[pair] for pair in self.pairs]
+        def run(pair: tuple[str, str]) -> Run:
+            return self._run(instance.problem, *pair)
+
+        return time_in_turn(run, self.pairs, first=instance.number)[0]  # nobody always runs first
 
     def _run(self, problem: Problem, solver: str, label: str) -> Run:
-        policy, marks = self.contenders[label], None
+        policy = self.contenders[label]
+        marks = None
         result = solve(problem, solver, policy, **self.terms)
         if result.stop_reason is StopReason.INTERRUPTED:
             raise KeyboardInterrupt
@@ -122,16 +124,16 @@ class _Heat:
         return Run.model_validate(vars(result) | about | {"agreement": marks})
 
 
-def _run_heats(
-    heat: _Heat, problems: list[Problem], workers: int | None, cluster: str | None
+def _run_matches(
+    match: _Match, problems: list[Problem], workers: int | None, cluster: str | None
 ) -> Iterator[tuple[int, list[Run]]]:
     instances = [_Instance(k, problem.name, problem) for k, problem in enumerate(problems)]
     if workers is None and cluster is None:
         warm_up()
-        yield from enumerate(map(heat, instances))
+        yield from enumerate(map(match, instances))
     else:
         with Pool(workers, cluster) as pool:
-            yield from pool.each(heat, instances)
+            yield from pool.each(match, instances)
 
 
 def _distinct(name: str, taken: Container[str]) -> str:

@@ -8,10 +8,10 @@ from statistics import fmean, geometric_mean, median
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
-from scipy.special import stdtrit
 
 from resolvent import verdict
 from resolvent.comparison.agreement import Agreement
+from resolvent.pairing import Gain
 from resolvent.result import Residuals, Status, StopReason, TracePoint
 
 DEFAULT = "default"  # the name of the solver left to itself
@@ -63,13 +63,16 @@ class Summary:
 
 
 def summarise(runs: Sequence[Run]) -> list[Summary]:
+    """One summary for each solver and policy, in the order of their first runs."""
     groups = defaultdict(list)
     for run in runs:
         groups[run.solver, run.policy].append(run)
     default = {(run.solver, run.instance): run.seconds for run in runs if run.policy == DEFAULT}
     summaries = []
     for (solver, policy), group in groups.items():
-        ratios = np.array([default[solver, run.instance] / run.seconds for run in group])
+        pairs = np.array([(default[solver, run.instance], run.seconds) for run in group])
+        ratios = pairs[:, 0] / pairs[:, 1]
+        gain = Gain.of(pairs)
         stages = dict.fromkeys(stage for run in group for stage in run.stages)
         summary = Summary(
             solver=solver,
@@ -77,8 +80,8 @@ def summarise(runs: Sequence[Run]) -> list[Summary]:
             instances=len(group),
             proven=sum(run.status not in (Status.FEASIBLE, Status.NO_SOLUTION) for run in group),
             seconds=geometric_mean(run.seconds for run in group),
-            speed_up=geometric_mean(ratios),
-            interval=_interval(np.log(ratios)),
+            speed_up=gain.speed_up,
+            interval=gain.interval,
             wins=int((ratios > 1).sum()),
             worst_instance=group[ratios.argmin()].instance,
             worst_speed_up=float(ratios.min()),
@@ -90,14 +93,6 @@ def summarise(runs: Sequence[Run]) -> list[Summary]:
         )
         summaries.append(summary)
     return summaries
-
-
-def _interval(logs: np.ndarray) -> tuple[float, float] | None:
-    """Student's interval for the mean log ratio."""
-    if len(logs) < 2:
-        return None
-    half = stdtrit(len(logs) - 1, 0.975) * logs.std(ddof=1) / math.sqrt(len(logs))
-    return math.exp(logs.mean() - half), math.exp(logs.mean() + half)
 
 
 def disagreements(runs: Sequence[Run]) -> list[str]:

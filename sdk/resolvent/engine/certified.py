@@ -21,7 +21,8 @@ def settle_lp(solver: Solver, lp: Problem) -> float:
 
     Its points go to the record. Return a lower bound, which is infinite if it is infeasible.
     """
-    record, bound = solver.record, -math.inf
+    record = solver.record
+    bound = -math.inf
     tolerances = record.check.tolerances
     if propagated(lp, tolerances) is None:
         return math.inf
@@ -30,7 +31,8 @@ def settle_lp(solver: Solver, lp: Problem) -> float:
     for rescaled in chain(_forms(lp), _forms(loosened(lp, tolerances / 2))):
         outcome = _run(solver, rescaled.problem)
         if outcome.point is not None and outcome.duals is not None:
-            point, duals = outcome.point * rescaled.units, rescaled.original_duals(outcome.duals)
+            point = outcome.point * rescaled.units
+            duals = rescaled.original_duals(outcome.duals)
             bound = max(bound, take_lp_solution(solver, lp, point, duals))
         elif outcome.end is End.UNBOUNDED_IF_FEASIBLE and has_endless_ray(solver, lp):
             break

@@ -18,6 +18,7 @@ def concurrent_solver(solver: Solver, *, may_switch: bool) -> Solver:
 
 
 def run_concurrently(solver: Solver, *, has_ladder: bool) -> None:
+    """Prove the problem with a stock solver, after any head start for the ladder."""
     record = solver.record
     while has_ladder and record.seconds < _LADDER_HEAD_START and not record.is_over():
         time.sleep(_POLL_SECONDS)

@@ -26,7 +26,8 @@ from resolvent.solvers.protocol import End, Outcome
 _LIMITS = {End.TIME_LIMIT: StopReason.TIME_LIMIT, End.OTHER_LIMIT: StopReason.SOLVER_LIMIT}
 _MOST_BRANCHES = 20_000
 _MOST_FAILURES = 50  # runs that gave neither a point nor a verdict
-_AUDIT_NODES, _AUDIT_BRANCHES = 500, 100
+_AUDIT_NODES = 500
+_AUDIT_BRANCHES = 100
 
 
 def prove(solver: Solver, problem: Problem) -> None:
@@ -48,7 +49,8 @@ def prove(solver: Solver, problem: Problem) -> None:
 
 def _audited(solver: Solver, bound: float) -> float:
     """A solver can also lose a feasible point. Look for one in other units, without presolve."""
-    record, before = solver.record, solver.record.objective
+    record = solver.record
+    before = solver.record.objective
     _Tree(solver, is_audit=True, is_brief=True).search(record.problem)
     if record.objective >= min(bound, before) - record.resolution:
         return bound
@@ -120,8 +122,10 @@ class _Tree:
         value = float(np.clip(point[column].round(), problem.lower[column], problem.upper[column]))
         children = []
         for low, high in ((value + 1, math.inf), (-math.inf, value - 1), (value, value)):
-            lower, upper = problem.lower.copy(), problem.upper.copy()
-            lower[column], upper[column] = max(low, lower[column]), min(high, upper[column])
+            lower = problem.lower.copy()
+            upper = problem.upper.copy()
+            lower[column] = max(low, lower[column])
+            upper[column] = min(high, upper[column])
             if lower[column] <= upper[column]:
                 children.append(_Branch(lower, upper, bound))
         return bound, children
@@ -157,7 +161,8 @@ class _Tree:
         self, problem: Problem, rescaled: Rescaled, is_first: bool = False
     ) -> tuple[float, Floats | None]:
         """The solver's bound on a branch, as far as it can be believed, and its last point."""
-        solver, record = self.solver, self.solver.record
+        solver = self.solver
+        record = self.solver.record
         outcome = self._ask(problem, rescaled, is_first)
         point = None if outcome.point is None else outcome.point * rescaled.units
         bound = outcome.bound / rescaled.cost_factor
@@ -178,7 +183,8 @@ class _Tree:
         return bound, point
 
     def _ask(self, problem: Problem, rescaled: Rescaled, is_first: bool) -> Outcome:
-        solver, record = self.solver, self.solver.record
+        solver = self.solver
+        record = self.solver.record
         latest = -math.inf
 
         def on_bound(bound: float) -> None:
@@ -223,8 +229,10 @@ class _Tree:
     def _to_blame(self, point: Floats, is_open: np.ndarray) -> int:
         """The integer whose rounding does most to the broken rows, or else to the objective."""
         record = self.solver.record
-        problem, whole = record.problem, record.check.rounded(point)
-        sizes, violations = abs(problem.matrix), record.check.violations(whole)
+        problem = record.problem
+        whole = record.check.rounded(point)
+        sizes = abs(problem.matrix)
+        violations = record.check.violations(whole)
         weights = (violations > 0) @ sizes * is_open
         if not weights.any():
             weights = abs(problem.cost) + sizes.sum(axis=0)
@@ -232,7 +240,8 @@ class _Tree:
 
     def _settle_unbounded(self, problem: Problem) -> float:
         """With a ray, any point makes the problem unbounded. Without any, it is infeasible."""
-        solver, record = self.solver, self.solver.record
+        solver = self.solver
+        record = self.solver.record
         if record.point is None and problem.cost.any():
             costless = replace(problem, cost=np.zeros_like(problem.cost), offset=0.0)
             search = replace(solver, record=record.for_feasibility(costless), attach=None)

@@ -22,12 +22,15 @@ class Record:
     def __init__(
         self, original: Problem, standard: Problem, gap: float, limit: float, started: float
     ) -> None:
-        self.problem, self.gap = standard, gap
+        self.problem = standard
+        self.gap = gap
         self.check = verdict.Check(standard)
         self._cost_unit = verdict.cost_unit(standard)
         self.absolute_gap = verdict.ABSOLUTE_GAP * self._cost_unit
         self._round_off = 0.0  # of the incumbent's objective
-        self._original, self._limit, self._started = original, limit, started
+        self._original = original
+        self._limit = limit
+        self._started = started
         self._incumbent: tuple[float, Floats | None] = (math.inf, None)
         self.bound = self._previewed = -math.inf
         self.duals: Floats | None = None
@@ -45,17 +48,21 @@ class Record:
 
     @property
     def objective(self) -> float:
+        """That of the best point; infinite without one."""
         return self._incumbent[0]
 
     @property
     def point(self) -> Floats | None:
+        """The best point that has passed the check."""
         return self._incumbent[1]
 
     @property
     def seconds(self) -> float:
+        """The time since the solve began."""
         return time.perf_counter() - self._started
 
     def seconds_left(self) -> float:
+        """The time until the limit."""
         return self._limit - self.seconds
 
     @property
@@ -84,9 +91,11 @@ class Record:
         return verdict.contradicts(self.objective, bound, self._cost_unit)
 
     def is_proven(self) -> bool:
+        """Whether the gap is closed, or the problem is infeasible or unbounded."""
         return self.verdict is not None or self.closes(self.bound)
 
     def must_stop(self) -> bool:
+        """Whether a limit or the user has ended the solve."""
         if self.stop_reason is None and self.seconds_left() <= 0:
             self.stop_reason = StopReason.TIME_LIMIT
         return self.stop_reason is not None or bool(self._parent and self._parent.is_over())
@@ -98,6 +107,7 @@ class Record:
         return record
 
     def is_over(self) -> bool:
+        """Whether there is nothing more to do, for either reason."""
         return self.is_proven() or self.must_stop()
 
     def offer(self, point: Floats) -> bool:
@@ -141,6 +151,7 @@ class Record:
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
+        """Charge the time spent in here to the named stage."""
         began = time.perf_counter()
         try:
             yield
@@ -150,9 +161,13 @@ class Record:
     def result(self, solver: str, lp_method: str | None = None) -> Result:
         """What has been established, in the terms of the user's own model."""
         with self._lock:
-            (objective, point), bound = self._incumbent, self.bound
+            objective, point = self._incumbent
+            bound = self.bound
         if self.verdict is not None:
-            status, objective, point, bound = self.verdict, math.inf, None, -math.inf
+            status = self.verdict
+            objective = math.inf
+            point = None
+            bound = -math.inf
         elif self.closes(bound, objective):
             status = Status.OPTIMAL
         else:
@@ -161,7 +176,9 @@ class Record:
         reason = self.stop_reason or StopReason.NUMERICAL
         if settled and reason is not StopReason.INTERRUPTED:  # callers' loops must see a Ctrl-C
             reason = StopReason.PROVEN
-        model, values, duals = self._original, {}, {}
+        model = self._original
+        values = {}
+        duals = {}
         if point is not None:
             values = dict(zip(model.names, point.tolist(), strict=False))
         if self.duals is not None and status is Status.OPTIMAL and model.is_lp:

@@ -31,13 +31,15 @@ class Solver:
         self, problem: Problem, lower: Floats, upper: Floats, nodes: int, seconds: float = math.inf
     ) -> None:
         """Look for points within these bounds. Nothing that happens here counts as a proof."""
-        record, reduction = self.record, reduce_problem(problem, lower, upper)
+        record = self.record
+        reduction = reduce_problem(problem, lower, upper)
         if reduction is None or record.must_stop():
             return
         if not reduction.columns.size:
             record.offer(reduction.fixed)
             return
-        best, deadline = record.point, record.seconds + seconds
+        best = record.point
+        deadline = record.seconds + seconds
         inside = best is not None and np.all((lower <= best) & (best <= upper))
         outcome = self.run(
             reduction.problem,

@@ -26,5 +26,5 @@ class Ladder(BaseModel):
     """A point this many gaps from the bound is not worth climbing for."""
     searches: int = Field(default=1, ge=0, le=5)
     """How many restricted problems the solver gets before it gets the whole one."""
-    windows: int = Field(default=0, ge=0, le=1000, repr=False)
+    windows: int = Field(default=0, ge=0, le=1000)
     """Regions of `free_share` are searched until this many in a row have brought nothing."""

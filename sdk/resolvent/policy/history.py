@@ -38,6 +38,8 @@ class CurvePoint(BaseModel):
 
 
 class History(BaseModel):
+    """What a policy was trained on, and what each part measured."""
+
     model_config = ConfigDict(frozen=True)
 
     method: str

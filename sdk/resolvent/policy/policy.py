@@ -1,14 +1,11 @@
 """A Policy is a bundle of optional parts. Each gives advice; none can change an answer."""
 
-import hashlib
 import os
-import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 from pydantic import ValidationError
 
 from resolvent.bounding.bounder import Bounder
@@ -22,6 +19,7 @@ from resolvent.heuristics.ladder import Ladder
 from resolvent.lp.start import LPStart
 from resolvent.method import METHODS
 from resolvent.policy import archive, roles
+from resolvent.policy.fingerprint import fingerprint, with_earlier_name
 from resolvent.policy.history import History
 from resolvent.registry import Registry
 from resolvent.solvers import check_settings
@@ -95,21 +93,8 @@ class Policy:
     @property
     def fingerprint(self) -> str:
         """Equal for policies that give the same advice."""
-        digest = hashlib.sha256(
-            repr((self.ladder, self.branching, sorted(self.settings.items()))).encode()
-        )
-        # Windows and a bounder count only if present, as stored checkpoints are named without them.
-        digest.update(bytes(self.ladder.windows))
-        for role in archive.ROLES:
-            if (part := getattr(self, role)) is None and role == "bounder":
-                continue
-            digest.update(type(part).__name__.encode())
-            for value in getattr(part, "__dict__", {}).values():
-                is_array = isinstance(value, np.ndarray)
-                digest.update(value.tobytes() if is_array else repr(value).encode())
-        for part in self.parts:
-            digest.update(pickle.dumps((part.role, vars(part))))
-        return digest.hexdigest()[:32]
+        options = self.ladder, self.branching, sorted(self.settings.items())
+        return with_earlier_name(fingerprint(options, self.by_role), self)
 
     def planning(self, simulations: int | None) -> Self:
         """The same policy with this many look-aheads at each node. None changes nothing."""

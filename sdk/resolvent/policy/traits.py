@@ -17,8 +17,11 @@ Ranges = Sequence[tuple[float, float]]
 
 
 def traits(standard: Problem) -> Floats:
-    entries, lengths = standard.matrix.data, np.diff(standard.matrix.indptr)
-    costs, is_equation = standard.cost[standard.cost != 0], standard.row_lower == standard.row_upper
+    """The share of the variables, rows, entries or costs that have each trait."""
+    entries = standard.matrix.data
+    lengths = np.diff(standard.matrix.indptr)
+    costs = standard.cost[standard.cost != 0]
+    is_equation = standard.row_lower == standard.row_upper
     side = 1 * np.isfinite(standard.row_upper) - np.isfinite(standard.row_lower)
     marks = (
         standard.integer,
@@ -32,10 +35,12 @@ def traits(standard: Problem) -> Floats:
 
 
 def ranges_of(problems: Iterable[Problem]) -> Ranges:
+    """The least and the most of each trait over these problems."""
     seen = np.array([traits(standard_form(problem)) for problem in problems])
     return tuple(zip(seen.min(axis=0).tolist(), seen.max(axis=0).tolist(), strict=True))
 
 
 def is_foreign(standard: Problem, ranges: Ranges) -> bool:
+    """Whether any trait lies well outside its range."""
     pairs = zip(traits(standard), ranges, strict=False) if ranges else ()
     return any(not low - _LEEWAY <= share <= high + _LEEWAY for share, (low, high) in pairs)

@@ -23,7 +23,8 @@ def loosened(problem: Problem, slack: Floats) -> Problem:
 
 def propagated(problem: Problem, tolerances: Floats) -> tuple[Floats, Floats] | None:
     """Bounds that hold for every point that is within the rows' tolerances. None if none is."""
-    lower, upper = problem.lower, problem.upper
+    lower = problem.lower
+    upper = problem.upper
     loose = loosened(problem, tolerances)
     is_empty = np.diff(problem.matrix.indptr) == 0
     if np.any(is_empty & ((loose.row_lower > 0) | (loose.row_upper < 0))):
@@ -36,7 +37,8 @@ def propagated(problem: Problem, tolerances: Floats) -> tuple[Floats, Floats] | 
             return None
         step = _PROGRESS * np.nan_to_num(high - low, posinf=_LARGEST)
         has_moved = np.any((low - step > lower) | (high + step < upper))
-        lower, upper = low, high
+        lower = low
+        upper = high
         if not has_moved:
             break
     return lower, upper
@@ -49,12 +51,14 @@ def boxed(problem: Problem) -> Problem:
     phase. The new bounds lie strictly outside the feasible set: they never take a row's dual.
     A variable's are whole numbers, as an integer's bounds must be.
     """
-    lower, upper = problem.lower, problem.upper
+    lower = problem.lower
+    upper = problem.upper
     for _ in range(_BOXING_PASSES):
         if np.isfinite(lower).all() and np.isfinite(upper).all():
             break
         low, high = _implied_bounds(problem, lower, upper, only_missing=True)
-        has_low, has_high = abs(low) < _LARGEST, abs(high) < _LARGEST
+        has_low = abs(low) < _LARGEST
+        has_high = abs(high) < _LARGEST
         if not (has_low.any() or has_high.any()):
             break
         lower = np.where(has_low, np.floor(low - _margin(low)), lower)
@@ -79,9 +83,12 @@ def _implied_bounds(
     only_missing: bool = False,
 ) -> tuple[Floats, Floats]:
     """What each row leaves a variable when its other terms are at their most favourable."""
-    matrix, m = problem.matrix, problem.shape[0]
-    rows, columns = entry_rows(matrix), matrix.indices
-    low, high = np.full(len(lower), -np.inf), np.full(len(upper), np.inf)
+    matrix = problem.matrix
+    m = problem.shape[0]
+    rows = entry_rows(matrix)
+    columns = matrix.indices
+    low = np.full(len(lower), -np.inf)
+    high = np.full(len(upper), np.inf)
     for entries, sides in ((matrix.data, problem.row_upper), (-matrix.data, -problem.row_lower)):
         rising = entries > 0
         least = entries * np.where(rising, lower[columns], upper[columns])
@@ -94,7 +101,8 @@ def _implied_bounds(
         if round_off:
             room += round_off * (abs(sides) + np.bincount(rows, abs(least), m))
         k = np.flatnonzero(wanted)
-        limit, up = (room[rows[k]] + least[k]) / entries[k], rising[k]
+        limit = (room[rows[k]] + least[k]) / entries[k]
+        up = rising[k]
         np.minimum.at(high, columns[k[up]], limit[up])
         np.maximum.at(low, columns[k[~up]], limit[~up])
     return low, high

@@ -14,12 +14,15 @@ _PASSES = 4
 
 @dataclass(frozen=True)
 class Reduction:
+    """A smaller problem, and the way back to the whole one."""
+
     problem: Problem
     columns: Ints  # where its variables stand in the whole problem
     rows: Ints
     fixed: Floats  # a whole point, right wherever a variable was removed
 
     def expand(self, point: Floats) -> Floats:
+        """A point of the smaller problem, as one of the whole."""
         whole = self.fixed.copy()
         whole[self.columns] = point
         return whole
@@ -47,10 +50,12 @@ def reduce_problem(problem: Problem, lower: Floats, upper: Floats) -> Reduction 
         if not (forcing.size and passes_left):
             break
         terms = problem.matrix[forcing]
-        columns, is_up = terms.indices, terms.data * side[forcing][entry_rows(terms)] > 0
+        columns = terms.indices
+        is_up = terms.data * side[forcing][entry_rows(terms)] > 0
         lower[columns] = upper[columns] = np.where(is_up, upper[columns], lower[columns])
     can_bind = (least < problem.row_lower - 1e-9) | (most > problem.row_upper + 1e-9)
-    columns, rows = np.flatnonzero(lower < upper), np.flatnonzero(can_bind & (least < most))
+    columns = np.flatnonzero(lower < upper)
+    rows = np.flatnonzero(can_bind & (least < most))
     fixed = np.where(lower < upper, 0.0, lower)
     kept = problem.with_only_rows(rows)
     rest = kept.matrix @ fixed
@@ -80,7 +85,8 @@ def _bound_by_single_rows(problem: Problem, lower: Floats, upper: Floats) -> boo
         single = np.flatnonzero(pattern @ free == 1)
         terms = matrix[single]
         alone = free[terms.indices]
-        columns, coefficients = terms.indices[alone], terms.data[alone]
+        columns = terms.indices[alone]
+        coefficients = terms.data[alone]
         sides = np.array([problem.row_lower[single], problem.row_upper[single]]) - rest[single]
         low, high = np.sort(sides / coefficients, axis=0)
         whole = problem.integer[columns]
@@ -96,7 +102,9 @@ def _bound_by_single_rows(problem: Problem, lower: Floats, upper: Floats) -> boo
 
 def activity_range(problem: Problem, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
     """The least and the most that each row can add up to within the bounds."""
-    matrix, ones = problem.matrix, np.ones(problem.shape[1])
+    matrix = problem.matrix
+    ones = np.ones(problem.shape[1])
     ends = matrix.data * lower[matrix.indices], matrix.data * upper[matrix.indices]
-    least, most = with_entries(matrix, np.minimum(*ends)), with_entries(matrix, np.maximum(*ends))
+    least = with_entries(matrix, np.minimum(*ends))
+    most = with_entries(matrix, np.maximum(*ends))
     return least @ ones, most @ ones

@@ -20,14 +20,16 @@ _SAFE_LARGEST = 1e-4  # the least for the largest coefficient of a row, a column
 _SAFE_COSTS = (1e-5, 1e9)
 _VISIBLE = 1e-3  # small coefficients and costs are raised to this, if the large ones allow
 _INVISIBLE = 1e-8  # those that stay below this are replaced by what they can add at best
-_HIGHEST_ENTRY, _HIGHEST_COST = 1e6, 1e9
+_HIGHEST_ENTRY = 1e6
+_HIGHEST_COST = 1e9
 _FAR_FROM_ONE = 10  # binary digits by which a variable's unit must be off to be changed
 _PASSES = 30
 
 
 def is_badly_scaled(problem: Problem) -> bool:
     """Whether its numbers lie so far from one that a solver's verdict needs a second look."""
-    sizes, costs = abs(problem.matrix.data), abs(problem.cost[_costs_that_count(problem)])
+    sizes = abs(problem.matrix.data)
+    costs = abs(problem.cost[_costs_that_count(problem)])
     by_column = np.zeros(problem.shape[1])
     np.maximum.at(by_column, problem.matrix.indices, sizes)
     reach = np.maximum(abs(problem.lower), abs(problem.upper))
@@ -51,7 +53,8 @@ class Rescaled:
     @classmethod
     def of(cls, problem: Problem, *, fully: bool = False) -> Self:
         """Change only what is far from one or, `fully`, centre every row and column on it."""
-        matrix, rows = problem.matrix, entry_rows(problem.matrix)
+        matrix = problem.matrix
+        rows = entry_rows(problem.matrix)
         digits = _digits_of_units(problem)
         units = 2.0 ** (digits if fully else _where_needed(digits, problem))
         entries = matrix.data * units[matrix.indices]

@@ -33,9 +33,11 @@ def _without_semis(problem: Problem) -> Problem:
     number and `far` is twice `near`: these intervals cover all from `near` on, with no big M.
     """
     empty = problem.semi & (problem.lower > problem.upper)
-    lower, upper = np.where(empty, 0.0, problem.lower), np.where(empty, 0.0, problem.upper)
+    lower = np.where(empty, 0.0, problem.lower)
+    upper = np.where(empty, 0.0, problem.upper)
     columns = np.flatnonzero(problem.semi & ((lower > 0) | (upper < 0)))
-    count, sign = len(columns), np.sign(lower[columns])
+    count = len(columns)
+    sign = np.sign(lower[columns])
     near, outer = np.sort(abs(np.array([lower[columns], upper[columns]])), axis=0)
     binary = outer <= _WIDEST_SWITCHED_RANGE * near
     plain = replace(
@@ -46,11 +48,13 @@ def _without_semis(problem: Problem) -> Problem:
     ).with_columns(np.zeros(count), np.zeros(count), np.where(binary, 1.0, np.inf), integer=True)
 
     def size_minus(multiple: Floats) -> csr_array:
-        rows, switches = np.arange(count), problem.shape[1] + np.arange(count)
+        rows = np.arange(count)
+        switches = problem.shape[1] + np.arange(count)
         places = np.r_[rows, rows], np.r_[columns, switches]
         return csr_array((np.r_[sign, -multiple], places), (count, plain.shape[1]))
 
-    zero, infinite = np.zeros(count), np.full(count, np.inf)
+    zero = np.zeros(count)
+    infinite = np.full(count, np.inf)
     far = np.where(binary, outer, 2 * near)
     at_least_near = plain.with_rows(size_minus(near), zero, infinite)
     return at_least_near.with_rows(size_minus(far), -infinite, zero)

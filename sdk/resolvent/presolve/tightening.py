@@ -46,8 +46,10 @@ def without_idle_rows(problem: Problem) -> Problem:
 
 def with_small_big_ms(problem: Problem, lower: Floats, upper: Floats) -> Problem:
     """With each binary's coefficient lowered to what switches its row off within these bounds."""
-    matrix, m = problem.matrix, problem.shape[0]
-    rows, columns = entry_rows(matrix), matrix.indices
+    matrix = problem.matrix
+    m = problem.shape[0]
+    rows = entry_rows(matrix)
+    columns = matrix.indices
     is_one_sided = np.isinf(problem.row_lower) != np.isinf(problem.row_upper)
     sign = np.where(np.isinf(problem.row_upper), -1.0, 1.0)
     entries = matrix.data * sign[rows]
@@ -73,7 +75,8 @@ def with_small_big_ms(problem: Problem, lower: Floats, upper: Floats) -> Problem
 
 def with_whole_sides(problem: Problem, tolerances: Floats) -> Problem:
     """With each row of whole terms divided by their common factor, and its sides rounded in."""
-    matrix, m = problem.matrix, problem.shape[0]
+    matrix = problem.matrix
+    m = problem.shape[0]
     is_whole = whole_rows(problem)
     filled = np.flatnonzero(np.diff(matrix.indptr))
     factor = np.ones(m)

@@ -73,7 +73,8 @@ class Highs(Backend):
 
     def solve(self, job: Job) -> Outcome:
         """Load the problem afresh, and run the job."""
-        highs, is_lp = to_highs(job.problem), job.problem.is_lp
+        highs = to_highs(job.problem)
+        is_lp = job.problem.is_lp
         _set(highs, {**job.settings, **_controls(job), **job.options})
         if job.start is not None and not is_lp:
             highs.setSolution(len(job.start), np.arange(len(job.start), dtype=np.int32), job.start)
@@ -81,7 +82,8 @@ class Highs(Backend):
         highs.resetThreadScheduler(True)  # else the thread count of an earlier run stays binding
         highs.run()
         highs.resetThreadScheduler(True)
-        info, solution = highs.getInfo(), highs.getSolution()
+        info = highs.getInfo()
+        solution = highs.getSolution()
         end = _ENDS.get(highs.getModelStatus(), End.FAILED)
         found = info.primal_solution_status == highspy.kSolutionStatusFeasible
         is_relaxed = is_lp or job.options.get("solve_relaxation")

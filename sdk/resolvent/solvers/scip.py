@@ -185,7 +185,8 @@ def _load(model: pyscipopt.Model, job: Job) -> tuple[list[Any], list[Any]]:
 
     def each(call: Callable[..., Any], *arguments: Iterable[Any]) -> list[Any]:
         """With `map` the loop runs in C, where no other thread gets a turn, so it pauses often."""
-        calls, answers = map(call, *arguments), list[Any]()
+        calls = map(call, *arguments)
+        answers = list[Any]()
         while block := list(islice(calls, _LOADED_AT_ONCE)):
             answers += block
             if len(block) == _LOADED_AT_ONCE and (job.should_stop() or job.seconds_left() <= 0):
@@ -255,19 +256,23 @@ def _duals(model: pyscipopt.Model, problem: Problem, rows: list[Any], point: Flo
     """SCIP makes a bound of a row with one variable, so its dual hides in the reduced cost."""
     matrix = problem.matrix
     duals = np.array([model.getDualsolLinear(row) for row in rows])
-    reduced_costs, activity = problem.cost - duals @ matrix, matrix @ point
+    reduced_costs = problem.cost - duals @ matrix
+    activity = matrix @ point
     for i in np.flatnonzero(np.diff(matrix.indptr) == 1):
-        j, coefficient = matrix.indices[matrix.indptr[i]], matrix.data[matrix.indptr[i]]
+        j = matrix.indices[matrix.indptr[i]]
+        coefficient = matrix.data[matrix.indptr[i]]
         slope = reduced_costs[j] / coefficient
         side = problem.row_lower[i] if slope > 0 else problem.row_upper[i]
         if math.isclose(activity[i], side, rel_tol=1e-7, abs_tol=1e-7):
-            duals[i], reduced_costs[j] = duals[i] + slope, 0.0
+            duals[i] = duals[i] + slope
+            reduced_costs[j] = 0.0
     return duals
 
 
 class _Reporter(pyscipopt.Eventhdlr):
     def __init__(self, job: Job, variables: list[Any]) -> None:
-        self._job, self._variables = job, variables
+        self._job = job
+        self._variables = variables
 
     def eventinit(self) -> None:
         self.model.catchEvent(SCIP_EVENTTYPE.BESTSOLFOUND, self)

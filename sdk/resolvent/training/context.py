@@ -23,6 +23,8 @@ class NothingToLearnError(Exception):
 
 
 class MethodOptions(BaseModel):
+    """The base of a method's options, which refuses unknown ones."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
@@ -36,6 +38,7 @@ class SolveOptions:
     seed: int
 
     def seconds(self, deadline: float) -> float:
+        """The time limit of a solve that starts now."""
         return max(0.0, min(deadline - time.time(), self.time_limit or float("inf")))
 
     def record(self, problem: Problem, seconds: float) -> Record:
@@ -52,6 +55,8 @@ Task = Callable[[Problem, SolveOptions, float], Arrays | None]
 
 @dataclass(frozen=True)
 class TrainingContext:
+    """What a method's `fit` is given. It learns from `fit`, and chooses on `tune`."""
+
     fit: Sequence[Problem]
     tune: Sequence[Problem]
     validate: Sequence[Problem]
@@ -65,9 +70,12 @@ class TrainingContext:
 
     @property
     def workers(self) -> int:
+        """How many tasks run at once."""
         return self.pool.workers
 
     def plotter(self, part: str) -> Plot:
+        """A function that adds points to this part's learning curve."""
+
         def plot(metric: str, seconds: float, steps: int, value: float) -> None:
             point = CurvePoint(part=part, metric=metric, seconds=seconds, steps=steps, value=value)
             self.report(point)

@@ -13,6 +13,7 @@ from resolvent.console import progress_bars
 from resolvent.errors import InputError
 from resolvent.io.sources import Models, each_problem
 from resolvent.method import METHODS, Method
+from resolvent.pairing import Gain
 from resolvent.pipeline import check_limits
 from resolvent.policy.history import CurvePoint, History, Trial
 from resolvent.policy.policy import Policy, PolicyLike, as_policy
@@ -22,14 +23,15 @@ from resolvent.problem import Problem
 from resolvent.solvers import DEFAULT_SOLVER, get_backend, other_solver
 from resolvent.storage import PathLike, check_output
 from resolvent.training.context import NothingToLearnError, SolveOptions, TrainingContext
-from resolvent.training.race import gain_and_error, race
+from resolvent.training.race import race
 from resolvent.training.scouting import check_within_reach
 
 _HELD_OUT = 0.2  # of the models, for validation; and as many again for tuning
 _LOADING_SHARE = 0.5
 _FITTING_SHARE = 0.8  # of a method's time; the rest validates it
 _LEAST_GAIN = math.log(1.02)
-_SWITCH_SHARE, _SWITCH_GAIN = 0.05, math.log(1.25)  # of the budget, to try the other solver
+_SWITCH_SHARE = 0.05  # of the budget, to try the other solver
+_SWITCH_GAIN = math.log(1.25)
 
 
 def train(
@@ -102,7 +104,8 @@ def train(
             if on_progress:
                 on_progress(event)
 
-        problems, loading_since = [], time.time()
+        problems = []
+        loading_since = time.time()
         for problem in bars.track(each_problem(models), description="loading"):
             problems.append(problem)
             if len(problems) > 1 and time.time() > loading_since + _LOADING_SHARE * budget:
@@ -112,7 +115,7 @@ def train(
                 break
         if len(problems) < 2:
             raise InputError(f"training needs at least 2 models, and got {len(problems)}")
-        store = Store(checkpoints, f"training-{digest(terms, problems[0].fingerprint)}")
+        store = Store(checkpoints, digest(terms, problems[0].fingerprint, prefix="training-"))
         context = TrainingContext(
             *_split(problems), terms, pool, store, bars, device, report, chosen
         )
@@ -153,14 +156,16 @@ def _description(problems: list[Problem]) -> str:
 def _split(problems: list[Problem]) -> tuple[list[Problem], list[Problem], list[Problem]]:
     """Fit, tune, validate. Neighbouring days are alike, so each takes a stretch of its own."""
     size = max(1, round(_HELD_OUT * len(problems)))
-    fit, tune = problems[: -2 * size], problems[-2 * size : -size]
+    fit = problems[: -2 * size]
+    tune = problems[-2 * size : -size]
     return fit or tune, tune, problems[-size:]
 
 
 def _assemble(context: TrainingContext, policy: Policy, method: str, deadline: float) -> Policy:
     are_lps = all(problem.is_lp for problem in context.fit)
     for name in [name for name in METHODS if METHODS[name].share] if method == "auto" else [method]:
-        now, share = time.time(), METHODS[name].share if method == "auto" else None
+        now = time.time()
+        share = METHODS[name].share if method == "auto" else None
         seconds = (deadline - now) * (share(policy, are_lps) if share else 1.0)
         try:
             if share and METHODS[name].is_for_ladder:
@@ -196,13 +201,14 @@ def _validate(
     least_gain: float = _LEAST_GAIN,
 ) -> Trial:
     def is_clear(seconds: Floats) -> bool:
-        gain, error = gain_and_error(seconds)
-        return len(seconds) >= 8 and abs(gain) > 6 * error
+        gain = Gain.of(seconds)
+        return gain.pairs >= 8 and abs(gain.mean) > 6 * gain.error
 
-    pair, label = [without, candidate], f"validating {part}"
+    pair = [without, candidate]
+    label = f"validating {part}"
     seconds = race(context, label, pair, context.validate, deadline, enough=is_clear)
     if not len(seconds):
         return Trial(part=part, kept=insist, note="the budget left no time to measure it")
-    gain, error = gain_and_error(seconds)
-    kept = insist or gain > max(least_gain, error / 2)
-    return Trial(part=part, kept=kept, speed_up=math.exp(gain), models=len(seconds))
+    gain = Gain.of(seconds)
+    kept = insist or gain.mean > max(least_gain, gain.error / 2)
+    return Trial(part=part, kept=kept, speed_up=gain.speed_up, models=gain.pairs)

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 import optuna
 
+from resolvent.pairing import Gain
 from resolvent.policy.policy import Policy
 from resolvent.training.context import NothingToLearnError, TrainingContext
-from resolvent.training.race import Race, gain_and_error, race
+from resolvent.training.race import Race, race
 
 Choices = Mapping[str, Sequence[Any]]
 
 _MOST_TRIALS = 60
 _FINALISTS = 3
-_TRIAL_SHARE, _SEARCH_SHARE = 0.07, 0.78  # of the time: for one trial, and for them all
+_TRIAL_SHARE = 0.07  # of the time, for one trial
+_SEARCH_SHARE = 0.78  # and for them all
 _CAP = 2.5  # a run this many times slower than the leader's is stopped
 _CEILING = 3.0  # so is any run that takes this many times a whole trial's time
 _OUTLIER = 5.0  # times the median
@@ -58,16 +60,17 @@ def tune(
 
     # The best of many noisy trials is partly luck, so the best meet again, on new models first.
     ranked = sorted(scores.values(), key=lambda entry: entry[0])
-    rivals = [p for score, p in ranked if p is not leader.policy and score < leader.score + 0.1]
-    finalists = [leader.policy, *rivals[: _FINALISTS - 1]]
-    if not rivals:
+    runners_up = [p for score, p in ranked if p is not leader.policy and score < leader.score + 0.1]
+    finalists = [leader.policy, *runners_up[: _FINALISTS - 1]]
+    if not runners_up:
         return leader.policy
-    again, caps = context.tune[::-1], leader.caps(2 * _CAP)
+    again = context.tune[::-1]
+    caps = leader.caps(2 * _CAP)
     final = race(context, "final", finalists, again, deadline, caps=caps)
     if len(final) < min(4, len(again)):
         return leader.policy
-    gains = (gain_and_error(final[:, [0, k]]) for k in range(len(finalists)))
-    return finalists[int(np.argmax([gain - error for gain, error in gains]))]
+    gains = (Gain.of(final[:, [0, k]]) for k in range(len(finalists)))
+    return finalists[int(np.argmax([gain.mean - gain.error for gain in gains]))]
 
 
 class _Leader:
@@ -76,8 +79,11 @@ class _Leader:
     def __init__(
         self, context: TrainingContext, policy: Policy, quota: float, deadline: float
     ) -> None:
-        self._context, self._quota, self._deadline = context, quota, deadline
-        self.policy, self._ceiling = policy, _CEILING * quota
+        self._context = context
+        self._quota = quota
+        self._deadline = deadline
+        self.policy = policy
+        self._ceiling = _CEILING * quota
         self.score = 0.0  # mean log-seconds, relative to the first leader's
         self.times: dict[int, float] = {}
         self.needs_solver: list[float] = []
@@ -85,21 +91,27 @@ class _Leader:
 
     def meet(self, policy: Policy, label: str) -> float:
         """The challenger's score. It leads if it finishes every model, and is clearly faster."""
-        order, times, pairs = sorted(self._worth_timing()), {}, []
+        order = sorted(self._worth_timing())
+        times = {}
+        pairs = []
         problems = [self._context.tune[index] for index in order]
-        task, key = Race([policy], self.caps(_CAP)), ("trial", policy.fingerprint)
-        gain, error = -1.0, 0.0
+        task = Race([policy], self.caps(_CAP))
+        key = ("trial", policy.fingerprint)
+        gain = -1.0
+        error = 0.0
         for k, result in self._context.run(label, key, task, problems, self._deadline):
             times[order[k]] = float(result["seconds"][0])
             pairs.append((self.times[order[k]], times[order[k]]))
-            gain, error = gain_and_error(np.array(pairs))
+            gain, error, _ = Gain.of(np.array(pairs))
             if -gain * len(pairs) > _HOPELESS + 0.05 * len(pairs):
                 break
         if len(times) < len(order):
             return self.score + max(-gain, 0.1)
         if gain <= max(error, 0.03):
             return self.score - gain
-        self.policy, self.score, self.times = policy, self.score - gain, self.times | times
+        self.policy = policy
+        self.score = self.score - gain
+        self.times = self.times | times
         self._extend(policy)
         return self.score
 
@@ -126,7 +138,8 @@ class _Leader:
 
         problems = [context.tune[index] for index in others]
         caps = {problem.fingerprint: self._ceiling for problem in problems}
-        task, key = Race([policy], caps), ("trial", policy.fingerprint)
+        task = Race([policy], caps)
+        key = ("trial", policy.fingerprint)
         for k, result in context.run("timing", key, task, problems, self._deadline, has_time):
             self.times[others[k]] = float(result["seconds"][0])
             self.needs_solver.append(result["needs_solver"][0])

@@ -7,6 +7,7 @@ import pytest
 
 import resolvent as rv
 from patience import BUDGET
+from resolvent import pairing
 from resolvent.checkpoints import Store
 from resolvent.heuristics.conditioner import NearestInteger
 from resolvent.method import METHODS
@@ -180,7 +181,7 @@ def test_auto_leaves_out_the_ladder_where_its_gap_stays_wide(monkeypatch):
 def test_a_run_cut_short_by_the_deadline_counts_once_it_has_lost(monkeypatch, spent, counts):
     ends = iter([rv.StopReason.PROVEN, rv.StopReason.TIME_LIMIT])
     clock = iter([0.0, 1.0, 1.0, 1.0 + spent])
-    monkeypatch.setattr(timing, "time", SimpleNamespace(process_time=clock.__next__))
+    monkeypatch.setattr(pairing, "time", SimpleNamespace(process_time=clock.__next__))
     monkeypatch.setattr(timing, "solve", lambda *_: rv.Result("feasible", next(ends), "scip", 0.0))
     heat = timing.Race([rv.Policy()] * 2, {})(FAMILY[0], SolveOptions("scip", 1e-4, None, 0), 0.0)
     assert heat["seconds"].tolist() == [spent, 1.0] if counts else heat is None

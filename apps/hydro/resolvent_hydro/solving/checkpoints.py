@@ -1,6 +1,5 @@
 """The finished windows of a rolling horizon, on disk."""
 
-import hashlib
 import json
 from dataclasses import dataclass, replace
 from typing import Self
@@ -9,7 +8,7 @@ import numpy as np
 
 import resolvent as rv
 from resolvent.arrays import Floats
-from resolvent.checkpoints import Store
+from resolvent.checkpoints import Store, digest
 from resolvent.storage import PathLike
 from resolvent_hydro.case import HEAD_TOLERANCE, Case
 from resolvent_hydro.plan import Plan
@@ -88,8 +87,6 @@ class Checkpoints:
         parts = case.valley, case.state, *case.outages
         texts = [part.model_dump_json(exclude={"floor_hm3"}) for part in parts]  # in `case.ends`
         terms = _VERSION, self._terms, steps, str(case.times[0]), str(case.step), case.ends
-        digest = hashlib.sha256(repr((texts, terms)).encode())
-        for array in (case.price, case.inflow, case.committed):
-            digest.update(b"" if array is None else array.tobytes())
-        self._used.add(key := digest.hexdigest()[:32])
+        series = (array for array in (case.price, case.inflow, case.committed) if array is not None)
+        self._used.add(key := digest(texts, terms, data=b"".join(a.tobytes() for a in series)))
         return key
