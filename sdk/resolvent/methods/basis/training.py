@@ -11,6 +11,7 @@ from resolvent.lp.root import solve_root
 from resolvent.lp.start import LPStart
 from resolvent.methods.basis.regression import Solved, fit_statuses
 from resolvent.methods.basis.votes import StoredBases
+from resolvent.pairing import time_in_turn
 from resolvent.policy.policy import Policy
 from resolvent.presolve.standard import standard_form
 from resolvent.problem import Problem
@@ -88,12 +89,11 @@ class _Timer:
     starts: tuple[LPStart, ...]
 
     def __call__(self, problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
-        seconds = np.zeros(len(self.starts))
-        for k in np.roll(range(len(seconds)), int(problem.fingerprint[0], 16)).tolist():
+        def is_in_time(start: LPStart) -> bool:
             record = terms.record(problem, terms.seconds(deadline))
-            began = time.process_time()
-            solve_root(record, self.starts[k])
-            seconds[k] = max(time.process_time() - began, 1e-6)
-            if record.must_stop():
-                return None
-        return {"seconds": seconds}
+            solve_root(record, start)
+            return not record.must_stop()
+
+        first = int(problem.fingerprint[0], 16)  # neither always runs first
+        were_in_time, seconds = time_in_turn(is_in_time, self.starts, first)
+        return {"seconds": seconds} if all(were_in_time) else None
