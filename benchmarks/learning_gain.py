@@ -18,7 +18,7 @@ from statistics import geometric_mean, median
 
 import resolvent as rv
 import resolvent_hydro as hydro
-from resolvent_hydro.scheduling import shipped_policy
+from resolvent_hydro.solving.budget import shipped_policy
 
 read_prices, read_inflows = cache(hydro.read_prices), cache(hydro.read_inflows)
 

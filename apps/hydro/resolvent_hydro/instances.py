@@ -11,7 +11,7 @@ import resolvent as rv
 from resolvent_hydro.case import Case, make_case
 from resolvent_hydro.model.build import formulate
 from resolvent_hydro.model.layout import compile_case
-from resolvent_hydro.synthetic import synthetic_series
+from resolvent_hydro.series.synthetic import synthetic_series
 from resolvent_hydro.times import HM3, USUAL_DAYS
 from resolvent_hydro.valley import Valley
 

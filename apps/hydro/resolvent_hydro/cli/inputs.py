@@ -15,8 +15,8 @@ import resolvent_hydro as hydro
 from resolvent.errors import InputError
 
 if TYPE_CHECKING:
-    from resolvent_hydro.reading.inflows import Inflows
-    from resolvent_hydro.reading.series import Series
+    from resolvent_hydro.series.inflows import Inflows
+    from resolvent_hydro.series.sources import Series
 
 _SETTLES = {
     "column": "A header, or a part that only one header has.",
@@ -62,8 +62,8 @@ class Inputs:
 
     def read(self) -> "tuple[hydro.Valley, Series, Inflows] | None":
         """The valley, its prices and its inflows; or None if no file is given."""
-        from resolvent_hydro.reading.inflows import inflow_table
-        from resolvent_hydro.reading.series import price_table
+        from resolvent_hydro.series.inflows import inflow_table
+        from resolvent_hydro.series.sources import price_table
 
         if not (self.valley or self.prices or self.inflows):
             return None

@@ -74,7 +74,7 @@ def schedule(
         committed=committed,
         committed_until=committed_until,
         water_values=water_values,
-        **_effort(solver, policy, gap, time_limit, threads),
+        **_budget(solver, policy, gap, time_limit, threads),
     )
     tomorrow = min(days_later(plan.case.times[0], 1), plan.case.end)
     _show(plan, as_json)
@@ -122,13 +122,13 @@ def roll(
         checkpoints=checkpoints,
         save=lambda whole: _save(out, save_state, whole.case.end, whole),
         progress=True,
-        **_effort(solver, policy, gap, time_limit, threads),
+        **_budget(solver, policy, gap, time_limit, threads),
     )
     _show(plan, as_json)
     _exit(plan, strict, plan.solves)
 
 
-def _effort(
+def _budget(
     solver: str | None, policy: str, gap: float | None, time_limit: float | None, threads: int
 ) -> dict[str, Any]:
     limits = {"gap": gap, "time_limit": time_limit, "threads": threads}
@@ -136,7 +136,7 @@ def _effort(
 
 
 def _series(inputs: Inputs, first: Any, days: int | None) -> tuple[Any, Any, Any]:
-    from resolvent_hydro.synthetic import START
+    from resolvent_hydro.series.synthetic import START
 
     if given := inputs.read():
         return given
@@ -146,7 +146,7 @@ def _series(inputs: Inputs, first: Any, days: int | None) -> tuple[Any, Any, Any
 
 
 def _check_outputs(out: list[Path] | None, state: Path | None, *inputs: str | Path | None) -> None:
-    from resolvent_hydro.export import check_format
+    from resolvent_hydro.plan.export import check_format
 
     for path in out or []:
         check_format(path)
@@ -158,7 +158,7 @@ def _check_outputs(out: list[Path] | None, state: Path | None, *inputs: str | Pa
 
 def _show(plan: "hydro.Plan", as_json: bool) -> None:
     from resolvent import console
-    from resolvent_hydro import summary
+    from resolvent_hydro.plan import summary
 
     figures = summary.summarise(plan)
     if as_json:

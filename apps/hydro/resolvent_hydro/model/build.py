@@ -11,15 +11,15 @@ import pyomo.core as pyo
 
 from resolvent.storage import PathLike
 from resolvent_hydro.case import Case, Conditions, make_case
+from resolvent_hydro.case.state import State
 from resolvent_hydro.model.machines import add_pumps, add_starts
 from resolvent_hydro.model.parameters import bounds, parameters
 from resolvent_hydro.model.plants import add_levels, add_ramps
 from resolvent_hydro.model.ranges import Ranges
 from resolvent_hydro.model.river import add_balances, add_ends, add_river_limits
 from resolvent_hydro.model.turbines import add_turbined, add_units
-from resolvent_hydro.operation.state import State
-from resolvent_hydro.reading.inflows import Inflows
-from resolvent_hydro.reading.series import Series
+from resolvent_hydro.series.inflows import Inflows
+from resolvent_hydro.series.sources import Series
 from resolvent_hydro.times import HM3, Time
 from resolvent_hydro.valley import Valley
 

@@ -3,7 +3,7 @@
 import matplotlib as mpl
 from matplotlib.colors import to_hex
 
-from resolvent_hydro import Valley
+from resolvent_hydro.valley import Valley
 
 
 def lake_colours(valley: Valley) -> dict[str, str]:

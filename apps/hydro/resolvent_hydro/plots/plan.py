@@ -1,7 +1,7 @@
 """A plan as panels over one axis of local time."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib import dates
@@ -14,16 +14,14 @@ import resolvent as rv
 from resolvent.arrays import Floats
 from resolvent.plots import INK, add_legend, new_figure, set_title, shortened
 from resolvent_hydro.plots.colours import lake_colours
-
-if TYPE_CHECKING:
-    from resolvent_hydro.plan import Plan
+from resolvent_hydro.plots.source import PlanLike
 
 PANELS = ("power", "units", "fullness", "volumes", "spill")
 _MOST_DAYS_IN_STEPS = 45
 _MOST_VECTOR_STEPS = 1500  # beyond it, an SVG or a PDF holds its areas as pixels
 
 
-def plot_plan(plan: "Plan", panels: Sequence[str] = ("power", "fullness", "spill")) -> Figure:
+def plot_plan(plan: PlanLike, panels: Sequence[str] = ("power", "fullness", "spill")) -> Figure:
     """These of `PANELS`, from the top down, in the valley's local time."""
     if not panels or not set(panels) <= set(PANELS):
         raise rv.InputError(f"panels must be a list out of {', '.join(PANELS)}, not {panels!r}")
@@ -61,7 +59,7 @@ def plot_plan(plan: "Plan", panels: Sequence[str] = ("power", "fullness", "spill
 class _Painter:
     """One method for each panel."""
 
-    def __init__(self, plan: "Plan") -> None:
+    def __init__(self, plan: PlanLike) -> None:
         self.plan, self.case, self.data = plan, plan.case, plan.data
         self.lakes, self.colours = plan.case.valley.reservoirs, lake_colours(plan.case.valley)
         instants = self.case.times.append(self.case.times[-1:] + self.case.step)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,11 +11,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Rectangle
 
 from resolvent.plots import INK, add_legend, new_figure, set_title, shortened
-from resolvent_hydro import Reservoir, Valley
 from resolvent_hydro.plots.colours import lake_colours
-
-if TYPE_CHECKING:
-    from resolvent_hydro.plan import Plan
+from resolvent_hydro.valley import Reservoir, Valley
 
 _WIDTH, _HEIGHT = 1.8, 0.74  # of a reservoir's box, in inches, as is everything here
 _ACROSS, _DOWN = 2.35, 1.15  # from one box to the next
@@ -32,7 +29,7 @@ _ROUTES: dict[str, tuple[dict[str, Any], float]] = {
 Place = tuple[float, float]
 
 
-def plot_valley(source: "Valley | Plan") -> Figure:
+def plot_valley(source: Valley | PlanLike) -> Figure:
     """Each reservoir with its plant, and where it drains. Given a plan, as that plan begins."""
     if isinstance(source, Valley):
         valley, volumes = source, {}

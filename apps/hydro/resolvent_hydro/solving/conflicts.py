@@ -8,12 +8,12 @@ from scipy.sparse import coo_array, csr_array
 import resolvent as rv
 from resolvent.arrays import Floats, Ints
 from resolvent_hydro.case import Case
-from resolvent_hydro.checks.replay import violations
-from resolvent_hydro.checks.violation import Violation
+from resolvent_hydro.case.ends import End
 from resolvent_hydro.model.layout import Layout, compile_case
-from resolvent_hydro.operation.ends import End
-from resolvent_hydro.plan import plan_data
-from resolvent_hydro.solving.effort import Effort
+from resolvent_hydro.plan.dataset import plan_data
+from resolvent_hydro.plan.replay.run import violations
+from resolvent_hydro.plan.replay.violation import Violation
+from resolvent_hydro.solving.budget import SolveBudget
 from resolvent_hydro.solving.heads import Heads
 from resolvent_hydro.solving.points import point_of
 from resolvent_hydro.times import HM3
@@ -36,21 +36,21 @@ def find_conflicts(case: Case) -> tuple[Violation, ...]:
 
 
 def feasible_at_other_heads(
-    case: Case, problem: rv.Problem, layout: Layout, effort: Effort
+    case: Case, problem: rv.Problem, layout: Layout, budget: SolveBudget
 ) -> Floats | None:
     """A point that is feasible at its own heads, where none is at those that the case guesses.
 
     Committed power can leave so little room that only the true heads will do.
     """
     elastic, own = _nearest_problem(case)
-    seconds = effort.seconds_within(0.0, _SECONDS)
-    result = effort.touch_up(elastic, "no-learning", _GAP, seconds, effort.is_halted)
-    if effort.halt or not result.has_solution:
+    seconds = budget.seconds_within(0.0, _SECONDS)
+    result = budget.touch_up(elastic, "no-learning", _GAP, seconds, budget.is_halted)
+    if budget.halt or not result.has_solution:
         return None
     nearest, point = point_of(result), np.zeros(problem.shape[1])
     for name in ("power", "pump_load", "spill", "volume", "turbined", "pumped"):
         point[layout.places(name)] = nearest[own.places(name)]
-    return Heads(case, problem, layout).settle(point, effort, is_plan=False)
+    return Heads(case, problem, layout).settle(point, budget, is_plan=False)
 
 
 def _nearest_problem(case: Case) -> tuple[rv.Problem, Layout]:

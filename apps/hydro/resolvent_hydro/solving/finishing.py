@@ -10,8 +10,9 @@ import resolvent as rv
 from resolvent.arrays import Floats, Ints
 from resolvent_hydro.case import Case
 from resolvent_hydro.model.layout import Layout
-from resolvent_hydro.plan import Plan, plan_data
-from resolvent_hydro.solving.effort import Effort
+from resolvent_hydro.plan.dataset import plan_data
+from resolvent_hydro.plan.plan import Plan
+from resolvent_hydro.solving.budget import SolveBudget
 from resolvent_hydro.solving.heads import Heads
 from resolvent_hydro.solving.points import with_integers_held
 from resolvent_hydro.solving.spill import calm_spill
@@ -24,7 +25,7 @@ def finish(
     layout: Layout,
     point: Floats,
     result: rv.Result,
-    effort: Effort,
+    budget: SolveBudget,
 ) -> Plan | None:
     """The plan of a feasible point. None if no plan near it is feasible at its own heads."""
     began = time.perf_counter()
@@ -32,15 +33,15 @@ def finish(
     stages = dict(result.stages)
     if case.has_heads:
         if np.any(point[layout.spill[:, has_head]] > problem.lower[layout.spill[:, has_head]]):
-            point = calm_spill(case, problem, layout, point, effort)  # which moves the heads
+            point = calm_spill(case, problem, layout, point, budget)  # which moves the heads
         heads = Heads(case, problem, layout)
-        if (settled := heads.settle(point, effort)) is None:
+        if (settled := heads.settle(point, budget)) is None:
             return None
         point = settled
         case, problem = heads.through(point)
         result = replace(result, objective=problem.objective(point))
         stages["heads"] = time.perf_counter() - began
-    point = calm_spill(case, problem, layout, point, effort, layout.volume[:, has_head])
+    point = calm_spill(case, problem, layout, point, budget, layout.volume[:, has_head])
     data = plan_data(case, layout.read(case, point))
     seconds = time.perf_counter() - began
     result = replace(

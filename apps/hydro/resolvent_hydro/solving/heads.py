@@ -15,7 +15,7 @@ import resolvent as rv
 from resolvent.arrays import Floats
 from resolvent_hydro.case import Case
 from resolvent_hydro.model.layout import Layout
-from resolvent_hydro.solving.effort import Effort
+from resolvent_hydro.solving.budget import SolveBudget
 from resolvent_hydro.solving.points import point_of, with_integers_held
 from resolvent_hydro.times import HM3
 
@@ -56,18 +56,18 @@ class Heads:
         lower, upper = np.where(has_head, problem.matrix @ point, sides)
         return case, replace(problem, row_lower=lower, row_upper=upper)
 
-    def settle(self, point: Floats, effort: Effort, is_plan: bool = True) -> Floats | None:
+    def settle(self, point: Floats, budget: SolveBudget, is_plan: bool = True) -> Floats | None:
         """A point near this one that is feasible at its own heads, if one is found.
 
         Unless `is_plan`, the point may break limits, and its integers mean nothing.
         """
         if is_plan:
-            point = self._approach(point, effort)
+            point = self._approach(point, budget)
             if self._mismatch(point) <= _FLOW_ERROR:
                 return point
         is_held, mismatch = is_plan, math.inf
         for step in range(_NEWTON_STEPS):
-            closer = self._step(self._linearised(point), point, _GROWTH**step, effort, is_held)
+            closer = self._step(self._linearised(point), point, _GROWTH**step, budget, is_held)
             left = math.inf if closer is None else self._mismatch(closer)
             if left <= _FLOW_ERROR:
                 return closer
@@ -81,14 +81,14 @@ class Heads:
                 break
         return None
 
-    def _approach(self, point: Floats, effort: Effort) -> Floats:
+    def _approach(self, point: Floats, budget: SolveBudget) -> Floats:
         """Follow the plan's own heads for as long as that brings them closer."""
         error = head_error(self._case, self._volume(point))
         for _ in range(_PLAIN_STEPS):
             if self._mismatch(point) <= _FLOW_ERROR:
                 break
             case, problem = self.at(point)
-            closer = self._step(problem, point, _TIE_CHARGE, effort, is_held=True)
+            closer = self._step(problem, point, _TIE_CHARGE, budget, is_held=True)
             if closer is None or (left := head_error(case, self._volume(closer))) >= error:
                 break
             point, error = closer, left
@@ -125,7 +125,7 @@ class Heads:
         )
 
     def _step(
-        self, problem: rv.Problem, point: Floats, charge: float, effort: Effort, is_held: bool
+        self, problem: rv.Problem, point: Floats, charge: float, budget: SolveBudget, is_held: bool
     ) -> Floats | None:
         """The best point of the problem, less a charge on each change of power or spill.
 
@@ -152,11 +152,11 @@ class Heads:
         wide = replace(wide, matrix=hstack(columns, "csr"))
         if (reduction := rv.reduce_problem(wide, wide.lower, wide.upper)) is None:
             return None
-        seconds = effort.seconds_within(*_SECONDS)
+        seconds = budget.seconds_within(*_SECONDS)
         terms = (None, _GAP, None) if is_held else ("no-learning", _GAP, seconds)
-        result = effort.touch_up(reduction.problem, *terms)
+        result = budget.touch_up(reduction.problem, *terms)
         if result.stop_reason == rv.StopReason.INTERRUPTED:  # without this step there is no plan
-            result = effort.touch_up(reduction.problem, *terms)
+            result = budget.touch_up(reduction.problem, *terms)
         if not result.has_solution:
             return None
         closer, falls = np.split(reduction.expand(point_of(result)), [len(point)])

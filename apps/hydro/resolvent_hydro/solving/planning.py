@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import resolvent as rv
 from resolvent_hydro.case import Case
-from resolvent_hydro.operation.ends import End, later_worth
-from resolvent_hydro.plan import Plan
-from resolvent_hydro.solving.effort import Effort
+from resolvent_hydro.case.ends import End, later_worth
+from resolvent_hydro.plan.plan import Plan
+from resolvent_hydro.solving.budget import SolveBudget
 from resolvent_hydro.solving.search import Search
 
 _URGENCY = 10  # times the water's usual worth, for each hm3 below a floor
@@ -14,14 +14,14 @@ _REFILL_GAP = 1e-2
 _ROOM_HM3 = 1e-6
 
 
-def solve_case(case: Case, effort: Effort) -> Plan:
-    """The best plan that the effort finds, or else one whose result says why there is none."""
-    plan = Search(case, effort).run()
+def solve_case(case: Case, budget: SolveBudget) -> Plan:
+    """The best plan that the budget finds, or else one whose result says why there is none."""
+    plan = Search(case, budget).run()
     if plan.result.status != rv.Status.INFEASIBLE or not case.lowest_floors:
         return plan
-    quiet = replace(effort, gap=max(effort.aim, _REFILL_GAP), on_progress=None)
+    quiet = replace(budget, gap=max(budget.aim, _REFILL_GAP), on_progress=None)
     fullest = Search(_refilling(case), quiet).run()
-    effort.halt = quiet.halt
+    budget.halt = quiet.halt
     if not fullest.result.has_solution:
         return replace(fullest, case=_with_floors(case, case.lowest_floors))
     reached = fullest.state_at(case.end)
@@ -30,7 +30,7 @@ def solve_case(case: Case, effort: Effort) -> Plan:
         name: min(case.ends[name].least, stock[name] - _ROOM_HM3) for name in case.lowest_floors
     }
     lowered = replace(_with_floors(case, floors), volume_guess=fullest.case.volume_guess)
-    return Search(lowered, effort).run()
+    return Search(lowered, budget).run()
 
 
 def _refilling(case: Case) -> Case:

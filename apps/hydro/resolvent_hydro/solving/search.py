@@ -14,11 +14,11 @@ import numpy as np
 import resolvent as rv
 from resolvent_hydro.case import HEAD_TOLERANCE, Case
 from resolvent_hydro.model.layout import compile_case
-from resolvent_hydro.plan import Plan
-from resolvent_hydro.solving.conflicts import feasible_at_other_heads
-from resolvent_hydro.solving.effort import Effort
+from resolvent_hydro.plan.gaps import PlanResult, added_at, added_by, full_turnover, is_within
+from resolvent_hydro.plan.plan import Plan
+from resolvent_hydro.solving.budget import SolveBudget
+from resolvent_hydro.solving.conflicts import feasible_at_other_heads, find_conflicts
 from resolvent_hydro.solving.finishing import finish
-from resolvent_hydro.solving.gaps import PlanResult, added_at, added_by, full_turnover, is_within
 from resolvent_hydro.solving.heads import head_error
 from resolvent_hydro.solving.points import point_of
 from resolvent_hydro.times import HM3
@@ -50,9 +50,9 @@ class _Found(NamedTuple):
 class Search:
     """Keeps every finished plan and every bound, and ends with the best that they prove."""
 
-    def __init__(self, case: Case, effort: Effort) -> None:
+    def __init__(self, case: Case, budget: SolveBudget) -> None:
         self._case = case
-        self._effort = effort
+        self._budget = budget
         self._solves: list[_Solve] = []
         self._found: list[_Found] = []
         self._stages: dict[str, float] = {}
@@ -69,21 +69,21 @@ class Search:
         return self._outcome(reason)
 
     def _solve_until_over(self) -> rv.StopReason:
-        effort, case = self._effort, self._case
+        budget, case = self._budget, self._case
         start: _Found | None = None
         for _ in range(_MOST_MILPS):
             case, start = self._solve(case, start)
             result = self._solves[-1].result
-            if self._found and self._is_proven(self._best(), effort.aim):
+            if self._found and self._is_proven(self._best(), budget.aim):
                 return rv.StopReason.PROVEN
-            is_cut_short = result.stop_reason == rv.StopReason.STOPPED and not effort.halt
+            is_cut_short = result.stop_reason == rv.StopReason.STOPPED and not budget.halt
             if not (result.stop_reason == rv.StopReason.PROVEN or is_cut_short):
                 return result.stop_reason
             if not (result.has_solution or self._found):
                 return result.stop_reason
-            if reason := effort.reason_to_end(self._reserve):
+            if reason := budget.reason_to_end(self._reserve):
                 return reason
-            if self._found and (enough := effort.gap_that_will_do(case)) > effort.aim:
+            if self._found and (enough := budget.gap_that_will_do(case)) > budget.aim:
                 if self._is_proven(start := self._best(), enough):
                     return rv.StopReason.STOPPED
                 case = start.plan.case
@@ -91,8 +91,8 @@ class Search:
 
     def _solve(self, case: Case, start: _Found | None) -> tuple[Case, _Found | None]:
         """One MILP. Return the case and the plan for the next to start from."""
-        effort = self._effort
-        began = time.perf_counter() if self._solves else effort.began
+        budget = self._budget
+        began = time.perf_counter() if self._solves else budget.began
         problem, layout = compile_case(case)
         self._charge({"build": time.perf_counter() - began})
         result = self._search(case, problem, start)
@@ -101,14 +101,14 @@ class Search:
 
         point = point_of(result) if result.has_solution else None
         if case.has_heads and result.status == rv.Status.INFEASIBLE and not self._found:
-            point = feasible_at_other_heads(case, problem, layout, effort)
+            point = feasible_at_other_heads(case, problem, layout, budget)
         if point is None:
             return case, start
         if start is not None and np.allclose(point, point_of(start.plan.result), 0, _SAME_POINT):
             self._solves[-1] = _Solve(case, replace(result, added_eur=start.added))
             return case, start
         bare = replace(result, status=rv.Status.FEASIBLE, stages={})
-        if (plan := finish(case, problem, layout, point, bare, effort)) is None:
+        if (plan := finish(case, problem, layout, point, bare, budget)) is None:
             return replace(case, volume_guess=point[layout.volume] / HM3), None
         self._charge(dict(plan.result.stages))
         self._reserve = _CAUTION * sum(plan.result.stages.values())
@@ -119,7 +119,7 @@ class Search:
 
     def _search(self, case: Case, problem: rv.Problem, start: _Found | None) -> PlanResult:
         """The solver sees only what a plan adds, so that its own gap is the plan's."""
-        effort, began = self._effort, self._effort.seconds
+        budget, began = self._budget, self._budget.seconds
         gap, scale, baseline = self._terms(case, start)
         deadline = self._deadline()
         known = () if case.has_heads else (solve.result.bound for solve in self._solves)
@@ -137,21 +137,21 @@ class Search:
             if not self._reserve and moment.bound is not None:
                 self._reserve = _CAUTION * moment.seconds  # finishing takes LPs like this one
             latest = in_full(moment)
-            if effort.on_progress:
-                effort.on_progress(latest)
+            if budget.on_progress:
+                budget.on_progress(latest)
 
         def has_enough() -> bool:
             if latest.objective is None:
                 return False
             added = added_at(case, latest.objective) if scale is None else scale
-            wanted = max(gap, effort.gap_that_will_do(case))
+            wanted = max(gap, budget.gap_that_will_do(case))
             is_close = is_within(wanted, latest.objective, latest.bound, added)
-            is_late = effort.seconds > deadline or effort.reason_to_end(self._reserve) is not None
+            is_late = budget.seconds > deadline or budget.reason_to_end(self._reserve) is not None
             return is_close or is_late
 
         shifted = replace(problem, offset=problem.offset - baseline)
         values = None if start is None else start.plan.result.values
-        result = effort.search(shifted, gap, values, on_progress, has_enough)
+        result = budget.search(shifted, gap, values, on_progress, has_enough)
         _, objective, bound = in_full(rv.TracePoint(0.0, result.objective, result.bound))
         trace = tuple(map(in_full, result.trace))
         in_euros = replace(result, objective=objective, bound=bound, trace=trace)
@@ -160,10 +160,10 @@ class Search:
 
     def _terms(self, case: Case, start: _Found | None) -> tuple[float, float | None, float]:
         """A MILP's gap, the euros that it is of if they are known, and its objective's zero."""
-        aim = self._effort.aim
+        aim = self._budget.aim
         if start is not None:
             scale = _MARGIN * start.added
-            return self._effort.gap_that_will_do(case), scale, start.objective - scale
+            return self._budget.gap_that_will_do(case), scale, start.objective - scale
         if case.has_heads or case.has_soft_limits:  # a close proof would be lost with the guesses
             scale = full_turnover(case)
             return max(aim, _FIRST_GAP), scale, case.initial_worth - scale
@@ -171,11 +171,11 @@ class Search:
 
     def _deadline(self) -> float:
         """When the next MILP must stop, if it has a point by then."""
-        effort = self._effort
-        if not (self._case.has_heads and effort.time_limit):
+        budget = self._budget
+        if not (self._case.has_heads and budget.time_limit):
             return math.inf
-        deadline = effort.time_limit * (_LATER_SHARE if self._solves else _FIRST_SHARE)
-        return deadline if effort.seconds < deadline or not self._solves else math.inf
+        deadline = budget.time_limit * (_LATER_SHARE if self._solves else _FIRST_SHARE)
+        return deadline if budget.seconds < deadline or not self._solves else math.inf
 
     def _charge(self, stages: dict[str, float]) -> None:
         for name, seconds in stages.items():
@@ -199,18 +199,19 @@ class Search:
         return is_within(gap, found.objective, self._bound(found), found.added)
 
     def _best(self) -> _Found:
-        aim = self._effort.aim
+        aim = self._budget.aim
         return max(self._found, key=lambda found: (self._is_proven(found, aim), found.objective))
 
     def _outcome(self, reason: rv.StopReason) -> Plan:
-        effort, results = self._effort, tuple(solve.result for solve in self._solves)
-        plan, result = Plan(self._case, results[-1], None), results[-1]
+        budget, results = self._budget, tuple(solve.result for solve in self._solves)
+        result = results[-1]
+        plan = Plan(self._case, result, None, _find_conflicts=find_conflicts)
         if self._found:
             plan, objective, added = best = self._best()
             result = replace(
                 result,
                 status=rv.Status.OPTIMAL
-                if self._is_proven(best, effort.aim)
+                if self._is_proven(best, budget.aim)
                 else rv.Status.FEASIBLE,
                 objective=objective,
                 bound=self._bound(best),
@@ -218,14 +219,14 @@ class Search:
                 added_eur=added,
             )
         elif self._case.has_heads and (
-            len(results) > 1 or result.has_solution or effort.reason_to_end()
+            len(results) > 1 or result.has_solution or budget.reason_to_end()
         ):
             # Nothing is known of the true heads.
-            reason = effort.reason_to_end(self._reserve) or rv.StopReason.NUMERICAL
+            reason = budget.reason_to_end(self._reserve) or rv.StopReason.NUMERICAL
             status = rv.Status.NO_SOLUTION
             result = replace(result, status=status, objective=None, bound=None, values={})
-        last = rv.TracePoint(effort.seconds, result.objective, result.bound)
-        is_interrupted = effort.halt == rv.StopReason.INTERRUPTED  # callers' loops must see that
+        last = rv.TracePoint(budget.seconds, result.objective, result.bound)
+        is_interrupted = budget.halt == rv.StopReason.INTERRUPTED  # callers' loops must see that
         result = replace(
             result,
             stop_reason=rv.StopReason.INTERRUPTED if is_interrupted else reason,

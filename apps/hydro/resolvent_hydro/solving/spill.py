@@ -12,7 +12,7 @@ import resolvent as rv
 from resolvent.arrays import Bools, Floats, Ints
 from resolvent_hydro.case import Case
 from resolvent_hydro.model.layout import Layout
-from resolvent_hydro.solving.effort import Effort
+from resolvent_hydro.solving.budget import SolveBudget
 from resolvent_hydro.solving.points import point_of
 
 _TOTAL_WEIGHT, _PEAK_WEIGHT = 1e3, 1e1
@@ -25,7 +25,7 @@ def calm_spill(
     problem: rv.Problem,
     layout: Layout,
     point: Floats,
-    effort: Effort,
+    budget: SolveBudget,
     kept: Ints | None = None,
 ) -> Floats:
     """Hold everything that earns money, and the columns in `kept`, and choose the rest again.
@@ -61,8 +61,8 @@ def calm_spill(
         return point
     no_spill = _NoSpill(np.isin(reduction.columns, layout.volume))
     policy = replace(rv.as_policy("no-learning"), lp_start=no_spill)
-    seconds = effort.seconds_within(_LEAST_SECONDS, _MOST_SECONDS)
-    result = effort.touch_up(reduction.problem, policy, _GAP, seconds)
+    seconds = budget.seconds_within(_LEAST_SECONDS, _MOST_SECONDS)
+    result = budget.touch_up(reduction.problem, policy, _GAP, seconds)
     if not result.has_solution:
         return point
     return reduction.expand(point_of(result))[: len(point)]

@@ -1,1 +1,0 @@
-"""What changes from one morning to the next."""

@@ -1,0 +1,1 @@
+"""A finished plan: its data, its replay, its summary and its files."""

@@ -1,0 +1,1 @@
+"""Work that takes many solves: rolling horizons, water values and training."""
