@@ -26,6 +26,8 @@ def instant(time: Time, timezone: str, role: str) -> pd.Timestamp:
             raise ValueError
         # Only ISO 8601, since 03/04/2025 could be either of two days.
         stamp = pd.to_datetime(given, format="ISO8601" if isinstance(given, str) else None)
+        if stamp.tz is not None:
+            return stamp.as_unit("us").tz_convert(timezone)
         return localized(pd.DatetimeIndex([stamp.as_unit("us")]), timezone, role)[0]
     except InputError:
         raise

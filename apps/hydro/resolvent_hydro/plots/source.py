@@ -4,6 +4,7 @@ from typing import Protocol
 
 import xarray as xr
 
+import resolvent as rv
 from resolvent.arrays import Floats
 from resolvent_hydro.case import Case
 
@@ -14,6 +15,14 @@ class PlanLike(Protocol):
     @property
     def case(self) -> Case:
         """The valley and the series that the plan is for."""
+
+    @property
+    def result(self) -> rv.Result:
+        """The solve that made the plan."""
+
+    @property
+    def revenue(self) -> float:
+        """Euros from sales, less what the pumps buy."""
 
     @property
     def data(self) -> xr.Dataset:

@@ -12,6 +12,7 @@ from matplotlib.patches import FancyArrowPatch, Rectangle
 
 from resolvent.plots import INK, add_legend, new_figure, set_title, shortened
 from resolvent_hydro.plots.colours import lake_colours
+from resolvent_hydro.plots.source import PlanLike
 from resolvent_hydro.valley import Reservoir, Valley
 
 _WIDTH, _HEIGHT = 1.8, 0.74  # of a reservoir's box, in inches, as is everything here

@@ -14,8 +14,24 @@ from resolvent_hydro.times import iso
 
 _PACKING = ("scale_factor", "add_offset", "_Unsigned")
 _ENCODED = {*_PACKING, "_FillValue", "missing_value"}
+_CHANGE_VALUES = {*_ENCODED, "valid_min", "valid_max", "valid_range"}
 _TIME_UNITS = re.compile(r"\w+ +since +-?[\d-]+(?:[ T]+\d[\d:.]*)? *(?P<zone>.*?) *", re.IGNORECASE)
 _ZONE = re.compile(r"z|utc|gmt|0?0:?00|[+-]\d\d?(?::?\d\d)?", re.IGNORECASE)
+
+
+def is_plain(array: xr.DataArray) -> bool:
+    """Whether it holds floats over labelled times, and the conventions have nothing to add."""
+    if array.dims not in (("time",), ("time", "reservoir")) or array.dtype != float:
+        return False
+    coords = array.coords.variables
+    if coords.keys() != set(array.dims) or str(array.name).endswith("bnds") or not array.size:
+        return False
+    if array.encoding or any(own.encoding or own.attrs for own in coords.values()):
+        return False
+    has_times = isinstance(array.get_index("time"), pd.DatetimeIndex)
+    has_labels = array.ndim == 1 or array.get_index("reservoir").is_unique
+    is_raw = _CHANGE_VALUES & set(array.attrs) or _counts_time(array.variable)
+    return has_times and has_labels and not is_raw
 
 
 def decoded(dataset: xr.Dataset) -> xr.Dataset:

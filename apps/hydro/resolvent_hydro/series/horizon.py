@@ -5,7 +5,7 @@ import pandas as pd
 
 from resolvent.arrays import Floats
 from resolvent.errors import InputError
-from resolvent_hydro.series.steps import mean_prices, no_data, usual_spacing
+from resolvent_hydro.series.steps import mean_prices, no_data, ticks, usual_spacing
 from resolvent_hydro.times import (
     HOUR,
     MOST_DAYS,
@@ -37,8 +37,11 @@ def price_steps(
     times = pd.date_range(first, last, freq=step, inclusive="left", name="time", unit="us")
     if asked is not None:
         return times, step, mean_prices(prices, times, step)
-    inside = prices[(prices.index >= first) & (prices.index < last)]
-    on_grid, advice = inside.reindex(times), "; if their interval changes, choose one with `step`"
+    inside = prices.iloc[prices.index.searchsorted(first) : prices.index.searchsorted(last)]
+    if np.array_equal(ticks(inside.index), ticks(times)) and np.isfinite(inside.to_numpy()).all():
+        return times, step, inside.to_numpy(copy=True)
+    on_grid = inside.reindex(times)
+    advice = "; if their interval changes, choose one with `step`"
     for time in times[~np.isfinite(on_grid)]:
         raise no_data("price", time, prices, advice * (time not in prices.index))
     for time in inside.index.difference(times):

@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from numbers import Real
 from typing import Any, TypeAlias, Unpack
 
@@ -61,7 +62,9 @@ def inflow_table(
     in_rows = labels.get("unit") or labels.get("units") or [None]
     if len(in_rows) > 1:
         raise InputError(f"inflows: the rows have several units, {in_rows}; keep one")
-    names, factors, unstated = [], [], []
+    names = []
+    factors = []
+    unstated = []
     for header in table.columns:
         name, stated = _name_and_unit(header)
         stated = stated or in_rows[0]
@@ -76,7 +79,9 @@ def inflow_table(
             f"inflows: {unstated[0]!r} states no unit, and the text above it has {hint[0]!r}; "
             "give `unit`"
         )
-    table = (table * factors).set_axis(names, axis=1)
+    attrs = table.attrs
+    table = pd.DataFrame(table.to_numpy() * factors, table.index, names, copy=False)
+    table.attrs = attrs
     if unstated and isinstance(source, str | os.PathLike):
         table.attrs["without_unit"] = "\n".join(unstated)
     return table
@@ -85,7 +90,8 @@ def inflow_table(
 def inflow_tables(inflows: Inflows, valley: Valley) -> list[Source]:
     """Each reservoir gets exactly one series. One given by name wins over a table's column."""
     places = {name.casefold(): k for k, name in enumerate(valley.names)}
-    gauges, tables = dict[Any, Any](), []
+    gauges: dict[Any, Any] = {}
+    tables = []
     for part in inflows if isinstance(inflows, list) else [inflows]:
         if isinstance(part, Mapping) and not isinstance(part, xr.Dataset):
             gauges |= dict(part)
@@ -102,9 +108,9 @@ def inflow_tables(inflows: Inflows, valley: Valley) -> list[Source]:
     for table in tables:
         found = _places(list(table.columns), places)
         if own := {j: k for j, k in enumerate(found) if k is not None and k not in named}:
-            flows = table.iloc[:, list(own)].set_axis(
-                [valley.names[k] for k in own.values()], axis=1
-            )
+            names = [valley.names[k] for k in own.values()]
+            is_as_needed = names == list(table.columns) and len(own) == len(found)
+            flows = table if is_as_needed else table.iloc[:, list(own)].set_axis(names, axis=1)
             sources.append((list(own.values()), in_zone(flows, valley.timezone, "inflows")))
     fed = [k for own, _ in sources for k in own]
     for k, name in enumerate(valley.names):
@@ -117,7 +123,7 @@ def inflow_tables(inflows: Inflows, valley: Valley) -> list[Source]:
 
 
 def inflow_steps(sources: list[Source], times: pd.DatetimeIndex, step: pd.Timedelta) -> Floats:
-    """(time, reservoir)"""
+    """The mean inflow of each step in m3/s, as (time, reservoir)."""
     inflow = np.empty((len(times), sum(len(own) for own, _ in sources)))
     for own, flows in sources:
         inflow[:, own] = flows if isinstance(flows, float) else mean_flows(flows, times, step)
@@ -149,6 +155,7 @@ def _gauge(source: Series | float, name: str, timezone: str) -> pd.DataFrame | f
     return in_zone(table, timezone, f"inflows for {name}")
 
 
+@lru_cache
 def _name_and_unit(header: str) -> tuple[str, str | None]:
     for pattern in (_BRACKETED, _TRAILING):
         if (match := pattern.fullmatch(header)) and _IS_RATE.search(match[2]):
@@ -156,6 +163,7 @@ def _name_and_unit(header: str) -> tuple[str, str | None]:
     return header, None
 
 
+@lru_cache
 def _plain(unit: str) -> str:
     plain = re.sub(r"[\s^*.]", "", unit.casefold()).replace("³", "3").replace("⁻¹", "-1")
     plain = re.sub(r"([shd])-1$|(?<=[3l])_?(s)$", r"/\1\2", plain)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from resolvent.arrays import Floats
 from resolvent.errors import InputError
 from resolvent.storage import MEGABYTE, PathLike, read_bytes
 from resolvent_hydro.series import conventions
@@ -49,6 +50,8 @@ def _opened(content: bytes) -> xr.Dataset:
 def as_table(data: Labelled, has_zone: bool, has_marks: bool) -> pd.DataFrame:
     """The readers' own `attrs` are passed on, and "is_bounded" is set if bounds gave the times."""
     attrs = {key: value for key, value in getattr(data, "attrs", {}).items() if key in KEPT}
+    if isinstance(data, xr.DataArray) and conventions.is_plain(data):
+        return _numbers(data.values.reshape(len(data), -1), *_axes(data), attrs)
     if isinstance(data, xr.DataArray):
         name = data["reservoir"].item() if data.ndim == 1 and "reservoir" in data.coords else None
         data = data.reset_coords(drop=True).to_dataset(name=name or data.name or "value")
@@ -63,12 +66,33 @@ def as_table(data: Labelled, has_zone: bool, has_marks: bool) -> pd.DataFrame:
         data = data.set_index("time")
     _check_times(data.index)
     numbers = data.select_dtypes("number")
-    values = numbers.to_numpy(float, copy=True, na_value=np.nan)
+    values = numbers.to_numpy(float, na_value=np.nan)
+    return _numbers(values, data.index, [str(name) for name in numbers.columns], attrs)
+
+
+def _axes(array: xr.DataArray) -> tuple[pd.DatetimeIndex, list[str]]:
+    """The times and the headers of a plain array."""
+    times = array.get_index("time")
+    _check_times(times)
+    labels = [array.name or "value"]
+    if array.ndim > 1:
+        labels = list(array.get_index(array.dims[1]))
+    return times, [_header(_as_text(label), array) for label in labels]
+
+
+def _header(label: object, array: xr.DataArray) -> str:
+    return f"{label} ({array.attrs['units']})" if array.attrs.get("units") else str(label)
+
+
+def _numbers(
+    values: Floats, times: pd.DatetimeIndex, headers: list[str], attrs: dict[str, object]
+) -> pd.DataFrame:
+    """A table of its own copy of the values, with NaN for any that is not finite."""
     is_known = np.isfinite(values)
-    values[~is_known] = np.nan
+    values = np.where(is_known, values, np.nan)
     if "cut_off" in attrs:  # the row in doubt is the oldest or the newest
         values[[0, -1]] = np.where(is_known[[0, -1]], values[[0, -1]], np.inf)
-    table = pd.DataFrame(values, data.index, [str(name) for name in numbers.columns])
+    table = pd.DataFrame(values, times, headers, copy=False)
     table.attrs = attrs
     return table
 
@@ -112,10 +136,9 @@ def _columns(dataset: xr.Dataset) -> dict[str, np.ndarray]:
         if len(others) > 1:
             raise InputError(f"{name} is a grid over {others}; select the cells that you need")
         labels = list(map(_as_text, array[others[0]].values)) if others else [name]
-        unit = f" ({array.attrs['units']})" if array.attrs.get("units") else ""
         values = conventions.valid_values(array).transpose(..., "time").values
         for label, series in zip(labels, values.reshape(len(labels), -1), strict=True):
-            found.append((name, f"{label}{unit}", series))
+            found.append((name, _header(label, array), series))
     is_clear = len({header for _, header, _ in found}) == len(found)
     columns = {header if is_clear else f"{name} {header}": values for name, header, values in found}
     if len(columns) < len(found):

@@ -136,7 +136,7 @@ def _labelled_table(
     data: Labelled, column: str | None, has_zone: bool, options: FileOptions
 ) -> pd.DataFrame:
     table = as_table(data, has_zone, options.get("marks") is not None)
-    if table.empty:
+    if not table.size:
         raise InputError("there is no column of numbers")
     table = table.iloc[::-1] if table.index[0] > table.index[-1] else table
     if column is not None:
@@ -164,9 +164,11 @@ def in_zone(table: pd.DataFrame, timezone: str, role: str) -> pd.DataFrame:
     """The table on sorted instants. A repeated row is dropped, unless it says something else."""
     if note := table.attrs.get("unmarked"):
         check_starts_in(timezone, note, role)
-    if (is_empty := table.isna().to_numpy().all(axis=1)).any():
+    if (is_empty := np.isnan(table.to_numpy(float)).all(axis=1)).any():
         table = _without_padding(table, is_empty, timezone, role)
     table = table.set_axis(localized(table.index, timezone, role))
+    if (np.diff(table.index.asi8) > 0).all():
+        return table
     if table.index.is_unique:
         return table.sort_index()
     if keep := table.attrs.get("duplicates"):

@@ -66,7 +66,7 @@ def usual_spacing(times: pd.DatetimeIndex, if_single: pd.Timedelta) -> pd.Timede
 
 def ticks(times: pd.DatetimeIndex) -> Ints:
     """Microseconds since 1970."""
-    return times.as_unit("us").asi8
+    return (times if times.unit == "us" else times.as_unit("us")).asi8
 
 
 def no_data(what: str, time: pd.Timestamp, values: pd.Series, advice: str = "") -> InputError:
@@ -105,7 +105,8 @@ def _means(
     is_sloped: bool = False,
 ) -> tuple[Floats, list[tuple[pd.Timestamp, int]]]:
     """Each step's mean over time, and the first (time, column) without data if there is one."""
-    edges, begins = ticks(times.append(times[-1:] + step)), ticks(table.index)
+    edges = np.append(ticks(times), ticks(times)[-1] + step // _TICK)
+    begins = ticks(table.index)
     cuts = np.union1d(edges, np.r_[begins, ends].clip(edges[0], edges[-1]))
     reading, known = np.searchsorted(begins, cuts[:-1], side="right") - 1, table.to_numpy()
     values = known[reading]

@@ -15,9 +15,12 @@ from resolvent_hydro.model.layout import Layout
 from resolvent_hydro.solving.budget import SolveBudget
 from resolvent_hydro.solving.points import point_of
 
-_TOTAL_WEIGHT, _PEAK_WEIGHT = 1e3, 1e1
+_TOTAL_WEIGHT = 1e3
+_PEAK_WEIGHT = 1e1
 _GAP = 1e-3
-_LEAST_SECONDS, _MOST_SECONDS = 2.0, 10.0
+_LEAST_SECONDS = 2.0
+_MOST_SECONDS = 10.0
+_AT_LOWER, _BASIC, _AT_UPPER = range(3)
 
 
 def calm_spill(
@@ -48,7 +51,8 @@ def calm_spill(
     natural = case.natural_flow.max(axis=0).clip(0.0)
     highest = np.maximum(natural, problem.upper[layout.spill].max(axis=0))
     restated = restated.with_columns(np.full(lakes, _PEAK_WEIGHT), natural, highest, integer=False)
-    rows, peaks = np.arange(steps * lakes), len(point) + np.tile(np.arange(lakes), steps)
+    rows = np.arange(steps * lakes)
+    peaks = len(point) + np.tile(np.arange(lakes), steps)
     entries = (
         np.repeat([1.0, -1.0], len(rows)),
         (np.r_[rows, rows], np.r_[layout.spill.ravel(), peaks]),
@@ -59,8 +63,11 @@ def calm_spill(
     reduction = rv.reduce_problem(restated, restated.lower, restated.upper)
     if reduction is None:
         return point
-    no_spill = _NoSpill(np.isin(reduction.columns, layout.volume))
-    policy = replace(rv.as_policy("no-learning"), lp_start=no_spill)
+    status = np.full(restated.shape[1], _AT_LOWER)
+    overflows = _overflows(case, problem, layout, point)
+    status[layout.volume] = np.where(overflows, _AT_UPPER, _BASIC)
+    status[layout.spill[overflows]] = _BASIC
+    policy = replace(rv.as_policy("no-learning"), lp_start=_Basis(status[reduction.columns]))
     seconds = budget.seconds_within(_LEAST_SECONDS, _MOST_SECONDS)
     result = budget.touch_up(reduction.problem, policy, _GAP, seconds)
     if not result.has_solution:
@@ -68,13 +75,29 @@ def calm_spill(
     return reduction.expand(point_of(result))[: len(point)]
 
 
-@dataclass(frozen=True)
-class _NoSpill:
-    """The basis in which the lakes take all the water. The simplex method then adds the spill."""
+def _overflows(case: Case, problem: rv.Problem, layout: Layout, point: Floats) -> Bools:
+    """(time, reservoir): where a lake would run over, if none spilled before it was full.
 
-    is_volume: Bools
+    It only starts the simplex method near the answer, so travel times are left out.
+    """
+    places = {name: k for k, name in enumerate(case.valley.names)}
+    spilled = point[layout.spill].cumsum(axis=0) * case.hours
+    excess = point[layout.volume] + spilled - problem.upper[layout.volume]
+    overflow = np.zeros_like(spilled)
+    for lake in case.valley.from_the_top():
+        k = places[lake.name]
+        overflow[:, k] = np.maximum.accumulate(np.maximum(excess[:, k], 0.0))
+        if below := lake.spill_route.to:
+            excess[:, places[below]] += overflow[:, k] - spilled[:, k]
+    return np.diff(overflow, axis=0, prepend=0.0) > 1e-6
+
+
+@dataclass(frozen=True)
+class _Basis:
+    """A starting basis, of these columns and the slack of each inequality."""
+
+    status: Ints  # by column
 
     def predict(self, problem: rv.Problem) -> rv.WarmStart:
-        return rv.WarmStart(
-            np.r_[self.is_volume, problem.row_lower < problem.row_upper].astype(int)
-        )
+        """The statuses of the columns, and then of the rows."""
+        return rv.WarmStart(np.r_[self.status, problem.row_lower < problem.row_upper])
