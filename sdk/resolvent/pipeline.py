@@ -121,7 +121,7 @@ def estimate(model: Model, policy: PolicyLike) -> Estimate:
     slopes = 0.0 - duals if problem.maximize else duals
     return Estimate(
         problem.objective(point),
-        *kkt.read(iterate)[:3],
+        *kkt.measure(iterate),
         values=dict(zip(problem.names, point.tolist(), strict=True)),
         duals=dict(zip(problem.row_names, slopes.tolist(), strict=True)),
         seconds=time.perf_counter() - started,

@@ -8,7 +8,7 @@ import numpy as np
 from resolvent import verdict
 from resolvent.arrays import Floats
 from resolvent.bounding.knapsacks import Knapsacks
-from resolvent.bounding.lagrangian import Lagrangian, Pace, ascend
+from resolvent.bounding.lagrangian import Lagrangian, StepSchedule, ascend
 from resolvent.bounding.one_tree import OneTree
 from resolvent.engine.solver import Solver
 from resolvent.problem import Problem
@@ -19,24 +19,29 @@ _LARGEST_MULTIPLIER = 1e4  # beyond this, rounding could bend the bound
 
 
 class Bounder(Protocol):
-    @property
-    def steps(self) -> int: ...
+    """A part that says where subgradient ascent on a Lagrangian bound starts."""
 
-    def start(self, relaxation: Lagrangian) -> tuple[Floats, Pace] | None:
-        """The multipliers to ascend from, and at what pace. None declines."""
+    @property
+    def steps(self) -> int:
+        """The most steps that the ascent takes."""
+
+    def start(self, relaxation: Lagrangian) -> tuple[Floats, StepSchedule] | None:
+        """The multipliers to ascend from, and the step schedule. None declines."""
 
 
 @dataclass(frozen=True)
 class ColdStart:
-    """No learning: from zero."""
+    """The bounder that learns nothing."""
 
     steps: int = 200
 
-    def start(self, relaxation: Lagrangian) -> tuple[Floats, Pace]:
-        return np.zeros(relaxation.size), Pace()
+    def start(self, relaxation: Lagrangian) -> tuple[Floats, StepSchedule]:
+        """Multipliers of zero, and the default schedule."""
+        return np.zeros(relaxation.size), StepSchedule()
 
 
 def recognise(problem: Problem) -> Lagrangian | None:
+    """The first of `RELAXATIONS` that holds for this problem, if any does."""
     return next(filter(None, (kind.recognise(problem) for kind in RELAXATIONS)), None)
 
 
@@ -49,7 +54,8 @@ def tighten(bounder: Bounder, solver: Solver, problem: Problem) -> Problem:
         if not relaxation or not advice:
             record.unused.append("bounder")
             return problem
-        for bound, multipliers in ascend(relaxation, advice[0], bounder.steps, advice[1]):
+        start, schedule = advice
+        for bound, multipliers in ascend(relaxation, start, bounder.steps, schedule):
             if not abs(multipliers).max() < _LARGEST_MULTIPLIER:
                 raise ValueError("the multipliers are out of range")
             record.prove(float(rounded_up(problem, bound)))
@@ -59,7 +65,9 @@ def tighten(bounder: Bounder, solver: Solver, problem: Problem) -> Problem:
         record.drop("bounder", error)
         return problem
 
-    lower, upper, columns = problem.lower.copy(), problem.upper.copy(), relaxation.columns
+    lower = problem.lower.copy()
+    upper = problem.upper.copy()
+    columns = relaxation.columns
     _, guess = relaxation.guess(multipliers, _GUESSING_EFFORT)
     lower[columns] = upper[columns] = guess.clip(lower[columns], upper[columns])
     solver.explore(problem, lower, upper, nodes=1)  # which finds the other variables
@@ -70,15 +78,21 @@ def tighten(bounder: Bounder, solver: Solver, problem: Problem) -> Problem:
 
 
 def filtered(problem: Problem, relaxation: Lagrangian, forced: Floats, incumbent: float) -> Problem:
-    """Only what is strictly worse than the incumbent goes, so every optimum stays."""
-    lower, upper = problem.lower.copy(), problem.upper.copy()
-    not_zero, not_one = forced > incumbent + 10 * verdict.TOLERANCE * max(1.0, abs(incumbent))
-    lower[relaxation.columns[not_zero]], upper[relaxation.columns[not_one]] = 1, 0
+    """The problem with each binary fixed whose other value `forced` rules out.
+
+    Only what is strictly worse than the incumbent goes, so every optimum stays.
+    """
+    lower = problem.lower.copy()
+    upper = problem.upper.copy()
+    cutoff = incumbent + 10 * verdict.TOLERANCE * max(1.0, abs(incumbent))
+    not_zero, not_one = forced > cutoff
+    lower[relaxation.columns[not_zero]] = 1
+    upper[relaxation.columns[not_one]] = 0
     return replace(problem, lower=lower, upper=upper)
 
 
 def rounded_up(problem: Problem, bound: Floats | float) -> Floats:
-    """With whole costs, no objective lies between two whole numbers."""
+    """The bound, rounded up if the costs are whole, since no objective then lies in between."""
     part = np.asarray(bound) - problem.offset
     if (problem.cost % 1 == 0).all():
         part = np.ceil(part - verdict.TOLERANCE * (1 + abs(problem.cost).max()))

@@ -12,44 +12,53 @@ from scipy.sparse import csr_array
 from resolvent.arrays import Bools, Ints
 from resolvent.problem import Problem
 
-_FEWEST_CITIES, _MOST_CITIES = 4, 300
+_FEWEST_CITIES = 4
+_MOST_CITIES = 300
 _LEAST_DEMAND = 1e-3  # of the largest capacity; less could leak through an edge's tolerance
 
 
 class Circuit(NamedTuple):
+    """The binaries that choose a tour's edges, and the cities that each joins."""
+
     columns: Ints
     ends: Ints  # (2, edges): the lower city first
 
 
 def find_circuit(problem: Problem) -> Circuit | None:
+    """The problem's edges, or None unless its rows prove that they form one tour."""
     is_edge = problem.integer & (problem.lower >= 0) & (problem.upper <= 1)
-    of_edges, of_rest = problem.matrix[:, is_edge], problem.matrix[:, ~is_edge]
-    edges_in, others_in = np.diff(of_edges.indptr), np.diff(of_rest.indptr)
+    of_edges = problem.matrix[:, is_edge]
+    of_rest = problem.matrix[:, ~is_edge]
+    edges_in = np.diff(of_edges.indptr)
+    others_in = np.diff(of_rest.indptr)
     is_equation = problem.row_lower == problem.row_upper
 
     degrees = of_edges[is_equation & (others_in == 0) & (problem.row_upper == 2)]
-    cities, ends = degrees.shape[0], _pairs(degrees)
+    cities = degrees.shape[0]
+    ends = _pairs(degrees)
     if not _FEWEST_CITIES <= cities <= _MOST_CITIES or ends is None or (degrees.data != 1).any():
         return None
     if problem.cost[~is_edge].any() or np.unique(ends, axis=1).shape != ends.shape:
         return None
 
     is_balance = is_equation & (edges_in == 0) & (others_in > 0)
-    balances, sides = of_rest[is_balance], problem.row_upper[is_balance]
+    balances = of_rest[is_balance]
+    sides = problem.row_upper[is_balance]
     is_arc = np.bincount(balances.indices, minlength=of_rest.shape[1]) > 0
     stops = _pairs(balances[:, is_arc])
     if len(sides) != cities or stops is None or balances.sum(axis=0).any():
         return None
-    if 1 not in ((sides > 0).sum(), (sides < 0).sum()) or (problem.lower[~is_edge] < 0).any():
+    has_one_source = 1 in ((sides > 0).sum(), (sides < 0).sum())
+    if not has_one_source or (problem.lower[~is_edge] < 0).any():
         return None
 
-    carriers = _carriers(problem, of_edges, of_rest, _LEAST_DEMAND / (abs(sides).min() or 1e-12))[
-        is_arc
-    ]
+    strictness = _LEAST_DEMAND / (abs(sides).min() or 1e-12)
+    carriers = _carriers(problem, of_edges, of_rest, strictness)[is_arc]
     if (carriers < 0).any():
         return None
     # A balance row belongs to the city that all of its arcs' edges touch.
-    city = (abs(balances[:, is_arc]).astype(bool) @ degrees.T[carriers]).toarray().argmax(axis=1)
+    touches = abs(balances[:, is_arc]).astype(bool) @ degrees.T[carriers]
+    city = touches.toarray().argmax(axis=1)
     is_aligned = len(set(city)) == cities and (np.sort(city[stops], 0) == ends[:, carriers]).all()
     return Circuit(np.flatnonzero(is_edge), ends) if is_aligned else None
 
@@ -66,7 +75,8 @@ def _carriers(problem: Problem, of_edges: csr_array, of_rest: csr_array, strictn
     carriers = np.full(of_rest.shape[1], -1)
     for sign, side in ((1, problem.row_upper), (-1, problem.row_lower)):
         rows = np.flatnonzero((np.diff(of_edges.indptr) == 1) & (side == 0))
-        edges, flows = sign * of_edges[rows], (sign * of_rest[rows]).tocoo()
+        edges = sign * of_edges[rows]
+        flows = (sign * of_rest[rows]).tocoo()
         is_weak: Bools = flows.data <= strictness * abs(edges.data[flows.row])
         is_link = (np.bincount(flows.row, is_weak, len(rows)) == 0)[flows.row]
         carriers[flows.col[is_link]] = edges.indices[flows.row[is_link]]

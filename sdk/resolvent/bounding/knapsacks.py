@@ -15,15 +15,20 @@ from resolvent.io.to_highs import to_highs
 from resolvent.problem import Problem
 from resolvent.verdict import TOLERANCE
 
-_MOST_ROWS, _MOST_ITEMS = 30, 1000
+_MOST_ROWS = 30
+_MOST_ITEMS = 1000
 _MOST_CELLS = 5e6  # of one row's table; finer weights are rounded down, which only relaxes
 
 
 class Knapsacks:
+    """The `Lagrangian` of a knapsack with several rows: one multiplier for each row and item."""
+
     name: ClassVar[str] = "knapsacks"
 
     def __init__(self, problem: Problem, weights: Floats, capacities: Floats) -> None:
-        self._problem, self._weights, self._capacities = problem, weights, capacities
+        self._problem = problem
+        self._weights = weights
+        self._capacities = capacities
         self.columns: Ints = np.arange(problem.shape[1])
         self.size = weights.size
         self._profits = -problem.cost
@@ -35,6 +40,7 @@ class Knapsacks:
 
     @classmethod
     def recognise(cls, problem: Problem) -> Self | None:
+        """The relaxation, if all variables are binary and every row caps a sum of weights."""
         rows, items = problem.shape
         is_binary = problem.integer & (problem.lower >= 0) & (problem.upper <= 1)
         if not (2 <= rows <= _MOST_ROWS and 1 <= items <= _MOST_ITEMS and is_binary.all()):
@@ -53,25 +59,33 @@ class Knapsacks:
         return self._profits / len(shifts) + shifts - shifts.mean(axis=0)
 
     def evaluate(self, multipliers: Floats) -> tuple[float, Floats]:
+        """The bound at these multipliers, and its subgradient."""
         shares = self._shares(multipliers)
         packed = np.array(list(map(_pack, shares, self._sizes, self._rooms)))
         subgradient = self._unit * (packed.mean(axis=0) - packed)
         return self._problem.offset - float(shares[packed].sum()), subgradient.ravel()
 
     def forced(self, multipliers: Floats) -> Floats:
+        """(2, items): the bound if that item is left out, and if it is packed."""
         best = map(_best_without_and_with, self._shares(multipliers), self._sizes, self._rooms)
         return self._problem.offset - np.sum(list(best), axis=0)
 
     def guess(self, multipliers: Floats, effort: int) -> tuple[float, Bools]:
-        """Greedily, by profit for each unit of priced weight, with noise in all tries but one."""
+        """A good packing and its objective.
+
+        It is greedy by profit for each unit of priced weight, with noise in all tries but one.
+        """
         merit = self._profits / (self._prices @ self._weights + 1e-12)
         noise = np.random.default_rng(0).normal(0, 0.04, (1 + 10 * effort, len(merit)))
         noise[0] = 0
-        orders, tries = np.argsort(-merit * (1 + noise)), np.arange(len(noise))
-        taken, left = np.zeros(noise.shape, bool), np.tile(self._capacities, (len(noise), 1))
+        orders = np.argsort(-merit * (1 + noise))
+        tries = np.arange(len(noise))
+        taken = np.zeros(noise.shape, bool)
+        left = np.tile(self._capacities, (len(noise), 1))
         for items in orders.T:
             after = left - self._weights.T[items]
-            fits = taken[tries, items] = (after >= 0).all(axis=1) & (merit[items] > 0)
+            fits = (after >= 0).all(axis=1) & (merit[items] > 0)
+            taken[tries, items] = fits
             left[fits] = after[fits]
         best = taken[np.argmax(taken @ self._profits)]
         return self._problem.objective(best), best
@@ -84,14 +98,20 @@ class Knapsacks:
         return np.resize(np.abs(highs.getSolution().row_dual), len(self._weights))
 
     def plain_start(self) -> Floats:
-        """Each row pays its LP price for an item's weight, which gives at least the LP's bound."""
+        """Multipliers from the LP's duals.
+
+        Each row pays its LP price for an item's weight, which gives at least the LP's bound.
+        """
         return (self._prices[:, None] * self._weights).ravel() / self._unit
 
     def graph(self) -> MultiplierGraph:
-        (rows, items), paid = self._weights.shape, self.plain_start().reshape(self._weights.shape)
+        """The network's input: each multiplier is tied to its knapsack row and to its item."""
+        rows, items = self._weights.shape
+        paid = self.plain_start().reshape(self._weights.shape)
         surplus = self._profits / (self._unit * rows) - paid.mean(axis=0)
         relative = self._weights / (self._weights.mean(axis=1, keepdims=True) + 1e-12)
-        price, tightness = paid.mean(axis=1), self._capacities / (self._weights.sum(axis=1) + 1e-12)
+        price = paid.mean(axis=1)
+        tightness = self._capacities / (self._weights.sum(axis=1) + 1e-12)
         of_pairs = np.broadcast_arrays(
             relative, paid, price[:, None], tightness[:, None], 10 * surplus, np.tanh(50 * surplus)
         )
@@ -122,26 +142,32 @@ def _pack(profits: Floats, sizes: Ints, room: int) -> Bools:
         return is_useful
     rates = np.where(is_useful, profits / np.maximum(sizes, 1e-9), -1.0)
     order = np.argsort(-rates)[: is_useful.sum()]
-    rate = rates[order[np.searchsorted(sizes[order].cumsum(), room, "right")]]
-    surplus, greedy, left = profits - rate * sizes, 0.0, room
+    critical_item = order[np.searchsorted(sizes[order].cumsum(), room, "right")]
+    rate = rates[critical_item]
+    surplus = profits - rate * sizes
+    greedy = 0.0
+    left = room
     for profit, size in zip(profits[order].tolist(), sizes[order].tolist(), strict=True):
         if size <= left:
-            greedy, left = greedy + profit, left - size
-    slack = (rate * room + surplus[is_useful & (surplus > 0)].sum()) * (1 + 1e-9) - greedy
-    packed, core = (
-        is_useful & (surplus > slack),
-        np.flatnonzero(is_useful & (abs(surplus) <= slack)),
-    )
+            greedy += profit
+            left -= size
+    lp_bound = rate * room + surplus[is_useful & (surplus > 0)].sum()
+    slack = lp_bound * (1 + 1e-9) - greedy
+    packed = is_useful & (surplus > slack)
+    core = np.flatnonzero(is_useful & (abs(surplus) <= slack))
     left = room - sizes[packed].sum()
     table = _table(profits[core], sizes[core], left)
     for k in reversed(range(len(core))):
         if table[k + 1, left] > table[k, left]:
-            packed[core[k]], left = True, left - sizes[core[k]]
+            packed[core[k]] = True
+            left -= sizes[core[k]]
     return packed
 
 
 def _best_without_and_with(profits: Floats, sizes: Ints, room: int) -> Floats:
-    earlier, later = _table(profits, sizes, room), _table(profits[::-1], sizes[::-1], room)[-2::-1]
+    """(2, items): the best profit without each item, and with it."""
+    earlier = _table(profits, sizes, room)
+    later = _table(profits[::-1], sizes[::-1], room)[-2::-1]
 
     def others(item: int, left: int) -> float:
         if left < 0:

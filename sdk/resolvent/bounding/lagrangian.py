@@ -10,8 +10,8 @@ from resolvent.arrays import Bools, Floats, Ints
 from resolvent.problem import Problem
 
 
-class Pace(NamedTuple):
-    """Step factors fall geometrically. The defaults suit 200 steps from zero."""
+class StepSchedule(NamedTuple):
+    """Step factors, which fall geometrically. The defaults suit 200 steps from zero."""
 
     first: float = 2.0
     last: float = 0.005
@@ -27,7 +27,10 @@ class MultiplierGraph(NamedTuple):
 
 
 class Lagrangian(Protocol):
-    """Of a minimisation. Multipliers are scaled to about 1, and any values give a valid bound."""
+    """A Lagrangian relaxation of a minimisation.
+
+    Multipliers are scaled to about 1, and any values give a valid bound.
+    """
 
     name: ClassVar[str]
     columns: Ints  # the binaries, which carry the whole cost
@@ -35,7 +38,7 @@ class Lagrangian(Protocol):
 
     @classmethod
     def recognise(cls, problem: Problem) -> Self | None:
-        """None unless the arrays prove that this relaxation holds."""
+        """The problem's relaxation, or None unless its arrays prove that this one holds."""
 
     def evaluate(self, multipliers: Floats) -> tuple[float, Floats]:
         """The bound, and its subgradient."""
@@ -49,24 +52,27 @@ class Lagrangian(Protocol):
     def plain_start(self) -> Floats:
         """Multipliers from a rule of thumb, which a network then corrects."""
 
-    def graph(self) -> MultiplierGraph: ...
+    def graph(self) -> MultiplierGraph:
+        """The network's input."""
 
 
 def ascend(
-    relaxation: Lagrangian, start: Floats, steps: int, pace: Pace
+    relaxation: Lagrangian, start: Floats, steps: int, schedule: StepSchedule
 ) -> Iterator[tuple[float, Floats]]:
     """The best bound so far and its multipliers: at the start, and after each step.
 
     Steps are Polyak's, towards the objective of a guessed solution.
     """
     target, _ = relaxation.guess(relaxation.plain_start(), 0)
-    multipliers, direction, best = start, np.zeros_like(start), (-np.inf, start)
-    for factor in np.geomspace(pace.first, pace.last, steps + 1):
+    multipliers = start
+    direction = np.zeros_like(start)
+    best = (-np.inf, start)
+    for factor in np.geomspace(schedule.first, schedule.last, steps + 1):
         bound, subgradient = relaxation.evaluate(multipliers)
         best = max(best, (bound, multipliers), key=lambda pair: pair[0])
         yield best
         if not subgradient.any() or bound >= target:
             return
-        direction = pace.momentum * direction + (1 - pace.momentum) * subgradient
+        direction = schedule.momentum * direction + (1 - schedule.momentum) * subgradient
         length = factor * (target - best[0]) / (subgradient @ subgradient)
         multipliers = multipliers + length * direction

@@ -20,11 +20,14 @@ _NEIGHBOURS = 6
 
 
 class OneTree:
+    """The `Lagrangian` of a tour, in which a multiplier prices each city's degree."""
+
     name: ClassVar[str] = "tours"
 
     def __init__(self, problem: Problem, circuit: Circuit) -> None:
         self.columns, self._ends = circuit
-        self._costs, self._offset = problem.cost[self.columns], problem.offset
+        self._costs = problem.cost[self.columns]
+        self._offset = problem.offset
         self.size = int(self._ends.max()) + 1
         self._edge = np.full((self.size, self.size), -1)
         self._edge[*self._ends] = self._edge[*self._ends[::-1]] = np.arange(len(self.columns))
@@ -35,6 +38,7 @@ class OneTree:
 
     @classmethod
     def recognise(cls, problem: Problem) -> Self | None:
+        """The relaxation, if the binaries form a tour and a 1-tree exists."""
         if (circuit := find_circuit(problem)) is None:
             return None
         tree = cls(problem, circuit)
@@ -56,21 +60,24 @@ class OneTree:
         return np.r_[spokes, self._edge[minimum_spanning_tree(inner, overwrite=True).nonzero()]]
 
     def evaluate(self, multipliers: Floats) -> tuple[float, Floats]:
+        """The bound at these multipliers, and its subgradient."""
         tree = self._tree(self._priced(multipliers))
         excess = self._unit * (np.bincount(self._ends[:, tree].ravel(), minlength=self.size) - 2)
         return float(self._offset + self._costs[tree].sum() + excess @ multipliers), excess
 
     def forced(self, multipliers: Floats) -> Floats:
-        """An edge that is forced in or out swaps with one on the cycle that it closes or opens."""
+        """(2, edges): the bound if that edge is left out, and if it is used.
+
+        An edge that is forced in or out swaps with one on the cycle that it closes or opens.
+        """
         costs = self._priced(multipliers)
         tree = self._tree(costs)
         inner = csr_array(
             (np.ones(len(tree) - 2), tuple(self._ends[:, tree[2:]])), self._edge.shape
         )
         order, parents = breadth_first_order(inner, 1, directed=False)
-        above = np.zeros(
-            (self.size, len(tree)), bool
-        )  # the tree's edges from each city to the root
+        # The tree's edges on the way from each city to the root.
+        above = np.zeros((self.size, len(tree)), bool)
         for city in order[1:]:
             above[city] = above[parents[city]] | (tree == self._edge[city, parents[city]])
         swaps = above[self._ends[0]] ^ above[self._ends[1]]
@@ -78,17 +85,19 @@ class OneTree:
         swaps[tree] = False
         rises = np.where(swaps, costs[:, None] - costs[tree], np.inf)
         forced = np.array([np.zeros(len(costs)), rises.min(axis=1)])
-        forced[:, tree] = rises.min(axis=0), np.zeros(len(tree))
+        forced[0, tree] = rises.min(axis=0)
+        forced[1, tree] = 0.0
         return self.evaluate(multipliers)[0] + forced
 
     def guess(self, multipliers: Floats, effort: int) -> tuple[float, Bools]:
+        """A short tour under the priced costs: its true objective, and its edges."""
         costs = self._priced(multipliers)
         absent = costs.max() + self.size * np.ptp(costs) + 1
         tour = short_tour(self._square(costs, absent), kicks=5 * effort)
-        taken = np.isin(np.arange(len(costs)), self._edge[tour, np.roll(tour, 1)])
-        return float(
-            self._offset + self._square(self._costs, absent)[tour, np.roll(tour, 1)].sum()
-        ), taken
+        legs = (tour, np.roll(tour, 1))
+        taken = np.isin(np.arange(len(costs)), self._edge[legs])
+        length = self._square(self._costs, absent)[legs].sum()
+        return float(self._offset + length), taken
 
     @cached_property
     def _nearest(self) -> Floats:
@@ -98,11 +107,17 @@ class OneTree:
         return closest[:, np.minimum(np.arange(_NEIGHBOURS), self.size - 1)]
 
     def plain_start(self) -> Floats:
-        """A remote city is made cheaper, by half the usual length of its edges."""
+        """Multipliers from each city's two nearest neighbours.
+
+        A remote city is made cheaper, by half the usual length of its edges.
+        """
         return -self._nearest[:, :2].mean(axis=1) / 2
 
     def graph(self) -> MultiplierGraph:
-        """Its rows are the edges that would cost the plain start's 1-tree the least."""
+        """The network's input.
+
+        Its rows are the edges that would cost the plain start's 1-tree the least.
+        """
         start = self.plain_start()
         rises = np.minimum(np.diff(self.forced(start), axis=0)[0] / self._unit, 10).clip(-10)
         near = np.argsort(rises)[: _NEIGHBOURS * self.size // 2]

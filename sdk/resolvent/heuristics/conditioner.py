@@ -22,12 +22,16 @@ class Guess:
 
 
 class Conditioner(Protocol):
+    """A part that guesses the integers of a good solution."""
+
     def predict(self, vertex: LPSolution, columns: Ints) -> Guess:
         """Guess the integer variables in `columns` from a solution of the relaxation."""
 
 
 @runtime_checkable
 class Guiding(Protocol):
+    """A conditioner that can also choose the solver's branches."""
+
     def guide(self, vertex: LPSolution) -> Brancher | None:
         """A conditioner's own rule for the solver's tree, used if the policy has no brancher."""
 
@@ -37,6 +41,7 @@ class NearestInteger:
     """Round, and trust a whole value the more, the farther it is from a fractional one."""
 
     def predict(self, vertex: LPSolution, columns: Ints) -> Guess:
+        """The rounded LP values, with more confidence the less they had to move."""
         relaxed = vertex.point[columns]
         values = relaxed.round()
         confidence = 1.0 - abs(relaxed - values)

@@ -18,36 +18,43 @@ _UNMOVED = 0.05
 
 
 class Dive:
-    """Each step takes the confident guesses, and one more variable from each region of the graph.
+    """A dive on a restricted LP.
 
-    A bound's reduced cost tells how much it alone has cost, so one more solve can reverse every
-    poor choice of a step at once.
+    Each step takes the confident guesses, and one more variable from each region of the graph. A
+    bound's reduced cost tells how much it alone has cost, so one more solve can reverse every poor
+    choice of a step at once.
     """
 
     def __init__(self, restriction: Restriction, ladder: Ladder, tolerated_loss: float) -> None:
-        self._restriction, self._ladder, self._tolerated = restriction, ladder, tolerated_loss
-        self._lp, self._graph = restriction.lp, restriction.graph
-        self._lower, self._upper = self._lp.problem.lower.copy(), self._lp.problem.upper.copy()
+        self._restriction = restriction
+        self._ladder = ladder
+        self._tolerated = tolerated_loss
+        self._lp = restriction.lp
+        self._graph = restriction.graph
+        self._lower = self._lp.problem.lower.copy()
+        self._upper = self._lp.problem.upper.copy()
         self._solves = 0
         self.losses = np.zeros(len(self._lower))  # what bounding each variable has cost
 
     def run(self, start: LPSolution, offer: Callable[[Floats], bool], ceiling: float) -> None:
         """Offer the point that the dive ends at. Give up above the objective `ceiling`."""
         vertex: LPSolution | None = start
-        most = max(_MOST_SOLVES, len(self._graph.round_freely(start.point)[0]))
-        while vertex is not None and vertex.objective < ceiling and self._solves < most:
-            point, columns = vertex.point, self._graph.fractional(vertex.point)
+        stuck, _ = self._graph.round_freely(start.point)
+        most_solves = max(_MOST_SOLVES, len(stuck))
+        while vertex is not None and vertex.objective < ceiling and self._solves < most_solves:
+            point = vertex.point
+            columns = self._graph.fractional(vertex.point)
             stuck, whole = self._graph.round_freely(point)
             if not stuck.size:
                 if offer(whole):
                     return
-                settled = self._settle(whole)
-                if (settled is not None and offer(settled.point)) or not columns.size:
+                completed = self._solve_with_integers_fixed(whole)
+                if (completed is not None and offer(completed.point)) or not columns.size:
                     return
             vertex = self._step(vertex, stuck if stuck.size else columns)
 
-    def _settle(self, point: Floats) -> LPSolution | None:
-        """Rounding broke a row, often by a hair. Hold the integers and solve for the rest."""
+    def _solve_with_integers_fixed(self, point: Floats) -> LPSolution | None:
+        """Solve for the continuous variables, after rounding broke a row, often by a hair."""
         integers = np.flatnonzero(self._lp.problem.integer)
         self._solves += 1
         self._lp.set_bounds(integers, point[integers].round(), point[integers].round())
@@ -56,37 +63,42 @@ class Dive:
         return vertex
 
     def _step(self, vertex: LPSolution, columns: Ints) -> LPSolution | None:
+        """Bound some of the fractional `columns` up or down, and solve again."""
         guess = self._guess(vertex, columns)
         order = np.argsort(-guess.confidence, kind="stable")
-        columns, rising = columns[order], (guess.values > vertex.point[columns])[order]
+        is_up = (guess.values > vertex.point[columns])[order]
+        columns = columns[order]
         chosen = guess.confidence[order] >= self._ladder.confidence
         if not chosen.all():
             chosen[~chosen] = self._graph.far_apart(columns[~chosen], self._ladder.spacing)
-        columns, rising = columns[chosen], rising[chosen]
-        after = self._try(vertex, columns, rising)
+        columns = columns[chosen]
+        is_up = is_up[chosen]
+        after = self._try(vertex, columns, is_up)
         is_reversed = np.zeros(len(columns), bool)
         while after is None and len(columns) > 1 and not self._lp.is_stopped:
-            clash = self._clash(columns)
-            if len(clash) == 1 and not is_reversed[clash]:
-                rising[clash] ^= True
-                is_reversed[clash] = True
+            conflict = self._conflict(columns)
+            if len(conflict) == 1 and not is_reversed[conflict]:
+                is_up[conflict] ^= True
+                is_reversed[conflict] = True
             else:
-                kept = np.delete(np.arange(len(columns)), clash[len(clash) // 2 :])
+                kept = np.delete(np.arange(len(columns)), conflict[len(conflict) // 2 :])
                 self._lp.set_bounds(columns, self._lower[columns], self._upper[columns])
-                columns, rising, is_reversed = columns[kept], rising[kept], is_reversed[kept]
-            after = self._try(vertex, columns, rising)
+                columns = columns[kept]
+                is_up = is_up[kept]
+                is_reversed = is_reversed[kept]
+            after = self._try(vertex, columns, is_up)
         if after is None:
-            rising = ~rising
-            after = self._try(vertex, columns, rising)
+            is_up = ~is_up
+            after = self._try(vertex, columns, is_up)
         elif after.objective > vertex.objective + self._tolerated:
-            after, rising = self._reconsider(vertex, after, columns, rising)
-        self._lower[columns], self._upper[columns] = self._bounds(vertex, columns, rising)
+            after, is_up = self._reconsider(vertex, after, columns, is_up)
+        self._lower[columns], self._upper[columns] = self._bounds(vertex, columns, is_up)
         self._lp.set_bounds(columns, self._lower[columns], self._upper[columns])
         if after is not None:
             self.losses[columns] = _losses(vertex, after, columns)
         return after
 
-    def _clash(self, columns: Ints) -> Ints:
+    def _conflict(self, columns: Ints) -> Ints:
         """The places of those to blame for an infeasible step, of which the later half must wait.
 
         Blaming all gives better points, but too slowly on a large LP. There its proof is asked.
@@ -97,8 +109,12 @@ class Dive:
         return np.flatnonzero(weights >= _INVOLVED * weights.max())
 
     def _guess(self, vertex: LPSolution, columns: Ints) -> Guess:
-        """The conditioner's guess holds for as long as a variable stays where it saw it."""
-        known, plain = self._restriction.guess, NearestInteger().predict(vertex, columns)
+        """A guess for these variables.
+
+        The conditioner's guess holds for as long as a variable stays where it saw it.
+        """
+        known = self._restriction.guess
+        plain = NearestInteger().predict(vertex, columns)
         stays = abs(vertex.point - self._restriction.guessed_from)[columns] < _UNMOVED
         return Guess(
             np.where(stays, known.values[columns], plain.values),
@@ -106,32 +122,34 @@ class Dive:
         )
 
     def _reconsider(
-        self, before: LPSolution, first: LPSolution, columns: Ints, rising: Bools
+        self, before: LPSolution, first: LPSolution, columns: Ints, is_up: Bools
     ) -> tuple[LPSolution, Bools]:
         """Reverse the costly choices, and then only those that were cheaper reversed."""
         losses = _losses(before, first, columns)
         costly = losses >= min(self._tolerated, losses.max())
-        second = self._try(before, columns, rising ^ costly)
-        tried = [(first, rising), (second, rising ^ costly)]
+        second = self._try(before, columns, is_up ^ costly)
+        tried = [(first, is_up), (second, is_up ^ costly)]
         if second is None:
             cheaper = losses == losses.max()
         else:
             cheaper = costly & (_losses(before, second, columns) < losses)
         if cheaper.any() and (cheaper != costly).any():
-            tried.append((self._try(before, columns, rising ^ cheaper), rising ^ cheaper))
+            tried.append((self._try(before, columns, is_up ^ cheaper), is_up ^ cheaper))
         best, choice = min(tried, key=lambda pair: pair[0].objective if pair[0] else math.inf)
         return best or first, choice
 
-    def _try(self, vertex: LPSolution, columns: Ints, rising: Bools) -> LPSolution | None:
+    def _try(self, vertex: LPSolution, columns: Ints, is_up: Bools) -> LPSolution | None:
+        """Solve with each of `columns` bounded up or down from its value at `vertex`."""
         self._solves += 1
-        self._lp.set_bounds(columns, *self._bounds(vertex, columns, rising))
+        self._lp.set_bounds(columns, *self._bounds(vertex, columns, is_up))
         return self._lp.solve()
 
-    def _bounds(self, vertex: LPSolution, columns: Ints, rising: Bools) -> tuple[Floats, Floats]:
+    def _bounds(self, vertex: LPSolution, columns: Ints, is_up: Bools) -> tuple[Floats, Floats]:
         below = np.floor(vertex.point[columns])
-        lower = np.where(rising, below + 1, self._lower[columns])
-        return lower, np.where(rising, self._upper[columns], below)
+        lower = np.where(is_up, below + 1, self._lower[columns])
+        return lower, np.where(is_up, self._upper[columns], below)
 
 
 def _losses(before: LPSolution, after: LPSolution, columns: Ints) -> Floats:
+    """What moving each variable has added to the objective, going by its reduced cost."""
     return abs(after.reduced_costs[columns] * (after.point - before.point)[columns])

@@ -4,7 +4,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 
 class Ladder(BaseModel):
-    """The defaults are `no-learning`'s. Training tunes them to a family."""
+    """The effort of the root heuristics. The defaults are `no-learning`'s; training tunes them."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -23,7 +23,7 @@ class Ladder(BaseModel):
     tolerance: float = Field(default=0.02, gt=0)
     """A step that loses more than this share of the gap is reconsidered."""
     reach: float = Field(default=30.0, gt=0)
-    """A point this many gaps from the bound is not worth climbing for."""
+    """A point this many gaps from the bound is not worth further rungs."""
     searches: int = Field(default=1, ge=0, le=5)
     """How many restricted problems the solver gets before it gets the whole one."""
     windows: int = Field(default=0, ge=0, le=1000)

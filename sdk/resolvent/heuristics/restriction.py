@@ -16,7 +16,10 @@ from resolvent.presolve.reduction import Reduction, reduce_problem
 
 @dataclass(frozen=True)
 class Restriction:
-    """All arrays are over the variables that remain. Its LP bounds nothing but itself."""
+    """A reduced problem to dive on.
+
+    All arrays are over the variables that remain. Its LP bounds nothing but itself.
+    """
 
     reduction: Reduction
     lp: Relaxation
@@ -28,11 +31,13 @@ class Restriction:
     def build(
         cls, vertex: LPSolution, basis: Ints, guess: Guess, fixed: Bools, record: Record
     ) -> Self | None:
-        """`guess` and `fixed` cover every variable. None if the fixings are plainly infeasible."""
+        """Fix the variables `fixed` at their guesses. None if that is plainly infeasible.
+
+        `guess` and `fixed` cover every variable.
+        """
         whole = vertex.tightened
-        reduction = reduce_problem(
-            whole, *np.where(fixed, guess.values, [whole.lower, whole.upper])
-        )
+        lower, upper = np.where(fixed, guess.values, [whole.lower, whole.upper])
+        reduction = reduce_problem(whole, lower, upper)
         if reduction is None:
             return None
         columns = reduction.columns
@@ -51,9 +56,11 @@ class Restriction:
 
 def _carried_over(basis: Ints, vertex: LPSolution, reduction: Reduction) -> Ints:
     """The whole problem's basis. A variable that a removed row held now rests on a bound."""
-    problem, point = reduction.problem, vertex.point[reduction.columns]
+    problem = reduction.problem
+    point = vertex.point[reduction.columns]
     of_columns, of_rows = np.split(basis, [len(vertex.point)])
-    above, below = point - problem.lower, problem.upper - point
+    above = point - problem.lower
+    below = problem.upper - point
     reduced_costs = problem.cost - vertex.duals[reduction.rows] @ problem.matrix
     rests = (np.minimum(above, below) < WHOLE) & (abs(reduced_costs) > 1e-9)
     is_basic = (of_columns[reduction.columns] == BASIC) & ~rests

@@ -27,7 +27,10 @@ _QUICK = 2.0  # seconds
 
 
 class RootHeuristics:
-    """Points and bounds go to the solver's record, which alone decides when it is over."""
+    """Cuts, dives and neighbourhood searches at the root, with the effort that a `Ladder` sets.
+
+    Points and bounds go to the solver's record, which alone decides when it is over.
+    """
 
     def __init__(
         self,
@@ -37,24 +40,29 @@ class RootHeuristics:
         lp: Relaxation,
         root: LPSolution,
     ) -> None:
-        self._ladder, self._conditioner, self._solver = ladder, conditioner, solver
-        self._record, self._lp, self.vertex = solver.record, lp, root
+        self._ladder = ladder
+        self._conditioner = conditioner
+        self._solver = solver
+        self._record = solver.record
+        self._lp = lp
+        self.vertex = root
         self._graph = Graph(root.problem)
         self._integers = np.flatnonzero(root.problem.integer)
         relative_gap = max(self._record.gap, _USUAL_GAP)
         self._gap = relative_gap * abs(root.objective) + self._record.absolute_gap
         self._losses = np.zeros(len(root.point))
-        self._is_stuck = False  # the LP failed after cuts, so its basis is no longer the vertex's
+        self._has_lp_failed = False  # after cuts, so that its basis is no longer the vertex's
 
     def run(self) -> Problem:
-        """Return the problem that the solver must finish, if the gap is still open."""
-        ladder, record = self._ladder, self._record
+        """Take each rung in turn, and return the problem that is left for the solver."""
+        ladder = self._ladder
+        record = self._record
         stuck, _ = self._graph.round_freely(self.vertex.point)
-        if not 0 < len(stuck) <= ladder.easy_share * len(self._integers):
+        is_easy = 0 < len(stuck) <= ladder.easy_share * len(self._integers)
+        if not is_easy:
             self.cut(ladder.cut_rounds)
         for rung in range(ladder.dives):
-            reach = math.inf if rung < 2 else ladder.reach if rung < 3 else _NEARLY_CLOSED
-            if record.is_over() or self._is_stuck or not self._is_within(reach):
+            if record.is_over() or self._has_lp_failed or not self._is_within(self._reach(rung)):
                 break
             self._dive(rung)
             if self._is_late():
@@ -62,9 +70,9 @@ class RootHeuristics:
             if not rung or self._is_within(ladder.reach):
                 self.cut(_ROUNDS_BETWEEN_RUNGS)
         if ladder.windows and not record.is_over() and record.point is not None:
-            doubt = self._doubt_in(record.point)
+            uncertainty = self._uncertainty_in(record.point)
             with record.stage("windows"):
-                search_neighbourhoods(ladder, self._solver, self._graph, doubt)
+                search_neighbourhoods(ladder, self._solver, self._graph, uncertainty)
         for rung in range(ladder.searches):
             if not record.is_over() and self._is_within(ladder.reach):
                 self._search(ladder.free_share * _WIDENING**rung)
@@ -73,18 +81,26 @@ class RootHeuristics:
         is_close = not record.is_over() and self._is_within(ladder.reach)
         return self._with_binding_cuts() if is_close else record.problem
 
+    def _reach(self, rung: int) -> float:
+        """How many gaps from the bound the best point may be, for this dive to be worth making."""
+        if rung < 2:
+            return math.inf
+        return self._ladder.reach if rung == 2 else _NEARLY_CLOSED
+
     def _is_late(self) -> bool:
-        """The solver keeps at least half of a time limit."""
+        """Whether half of the time limit has gone. The solver keeps the rest."""
         return self._record.seconds > self._record.seconds_left()
 
     def _is_within(self, gaps: float) -> bool:
+        """Whether the best point is at most this many gaps from the bound."""
         return self._record.objective - self._record.bound <= gaps * self._gap
 
     def cut(self, rounds: int) -> None:
         """Tighten the relaxation, and with it the bound and `vertex`."""
-        lp, record = self._lp, self._record
+        lp = self._lp
+        record = self._record
         for _ in range(0 if record.is_badly_scaled else rounds):  # round-off could bend a cut
-            if record.is_over() or self._is_stuck or self._is_late():
+            if record.is_over() or self._has_lp_failed or self._is_late():
                 return
             with record.stage("cuts"):
                 point = self.vertex.point
@@ -92,35 +108,41 @@ class RootHeuristics:
                 if not sources.size:
                     record.offer(rounded)
                     return
-                sources = sources[np.argsort(abs(point[sources] % 1 - 0.5))[:_MOST_CUTS]]
+                most_fractional_first = np.argsort(abs(point[sources] % 1 - 0.5))
+                sources = sources[most_fractional_first[:_MOST_CUTS]]
                 cuts, lower = gomory_cuts(lp.problem, point, lp.basic_variables(), sources)
                 if not lower.size:
                     return
                 lp.add_cuts(cuts, lower)
                 if (vertex := lp.solve()) is None:
-                    self._is_stuck = True
+                    self._has_lp_failed = True
                     return
                 self.vertex = vertex
                 record.prove(vertex.bound)
 
     def _dive(self, rung: int) -> None:
-        """Each rung frees more integers than the last, and takes more care."""
-        ladder, record, vertex = self._ladder, self._record, self.vertex
+        """Fix the surest guesses, and dive on the rest.
+
+        Each rung frees more integers than the last, and takes more care.
+        """
+        ladder = self._ladder
+        record = self._record
+        vertex = self.vertex
         share = ladder.free_share * _WIDENING ** min(rung, 2)
         care = {"spacing": ladder.spacing + min(rung, 2), "tolerance": ladder.tolerance / 2**rung}
         ladder = ladder.model_copy(update=care)
         guess = self._predict()
         overrules = abs(guess.values - vertex.point) > WHOLE
         # A first dive that falls out of reach is given up, unless starting again takes long.
-        is_choosy = not rung and record.seconds < min(_QUICK, record.seconds_left() / 10)
-        out_of_reach = record.bound + ladder.reach * self._gap if is_choosy else math.inf
+        may_give_up = not rung and record.seconds < min(_QUICK, record.seconds_left() / 10)
+        out_of_reach = record.bound + ladder.reach * self._gap if may_give_up else math.inf
         ceiling = min(record.objective, out_of_reach)
         with record.stage("dive"):
             basis = self._lp.statuses(vertex)
             # Fixings that agree with the LP solution always leave it feasible; bolder ones may not.
             for is_bold in (False,) if rung else (True, False):
-                doubt = 1.0 - guess.confidence + (0.0 if is_bold else overrules)
-                fixed = self._surest(doubt, share) & (guess.confidence >= ladder.confidence)
+                uncertainty = 1.0 - guess.confidence + (0.0 if is_bold else overrules)
+                fixed = self._surest(uncertainty, share) & (guess.confidence >= ladder.confidence)
                 fixed &= is_bold | ~overrules
                 restriction = Restriction.build(vertex, basis, guess, fixed, record)
                 if restriction is None:
@@ -139,39 +161,44 @@ class RootHeuristics:
             self._losses[reduction.columns] += dive.losses
 
     def _search(self, share: float) -> None:
-        """Let the solver change the best point where it is in doubt, or was costly."""
+        """Let the solver change the best point where it is uncertain, or was costly."""
         record = self._record
         if (best := record.point) is None:
             return
-        doubt = self._doubt_in(best)
+        uncertainty = self._uncertainty_in(best)
         with record.stage("search"):
             costly = np.flatnonzero(self._losses > self._ladder.tolerance * self._gap)
-            fixed = self._surest(doubt + 0.5 ** self._graph.distances(costly, 8), share)
+            nearness = 0.5 ** self._graph.distances(costly, 8)
+            fixed = self._surest(uncertainty + nearness, share)
             problem = self._with_binding_cuts()
             lower, upper = np.where(fixed, best, [problem.lower, problem.upper])
             lean = replace(self._solver, settings=self._solver.backend.lean)
             lean.explore(problem, lower, upper, _SEARCH_NODES, seconds=record.seconds)
 
-    def _doubt_in(self, point: Floats) -> Floats:
+    def _uncertainty_in(self, point: Floats) -> Floats:
+        """For each variable, the conditioner's chance that this point has it wrong."""
         guess = self._predict()
         return np.where(guess.values == point, 1.0 - guess.confidence, guess.confidence)
 
-    def _surest(self, doubt: Floats, free_share: float) -> Bools:
-        """All integers but the share that is most in doubt."""
-        order = self._integers[np.argsort(-doubt[self._integers], kind="stable")]
-        surest = np.zeros(len(doubt), bool)
+    def _surest(self, uncertainty: Floats, free_share: float) -> Bools:
+        """All integers but the share that is most uncertain."""
+        order = self._integers[np.argsort(-uncertainty[self._integers], kind="stable")]
+        surest = np.zeros(len(uncertainty), bool)
         surest[order[math.ceil(free_share * len(order)) :]] = True
         return surest
 
     def _with_binding_cuts(self) -> Problem:
-        original, tightened = self.vertex.problem, self.vertex.tightened
+        """The original problem, with the cuts that have a dual at `vertex`."""
+        original = self.vertex.problem
+        tightened = self.vertex.tightened
         binding = original.shape[0] + np.flatnonzero(self.vertex.duals[original.shape[0] :])
         cuts = tightened.with_only_rows(binding)
         return original.with_rows(cuts.matrix, cuts.row_lower, cuts.row_upper)
 
     def _predict(self) -> Guess:
         """A guess for every variable, whole and in bounds. A failing conditioner is replaced."""
-        vertex, integers = self.vertex, self._integers
+        vertex = self.vertex
+        integers = self._integers
         with self._record.stage("predict"):
             try:
                 guess = _checked(self._conditioner.predict(vertex, integers), integers)
@@ -179,8 +206,10 @@ class RootHeuristics:
                 self._record.drop("conditioner", error)
                 self._conditioner = NearestInteger()
                 guess = self._conditioner.predict(vertex, integers)
-        values, confidence = vertex.point.copy(), np.zeros(len(vertex.point))
-        values[integers], confidence[integers] = guess.values.round(), guess.confidence
+        values = vertex.point.copy()
+        confidence = np.zeros(len(vertex.point))
+        values[integers] = guess.values.round()
+        confidence[integers] = guess.confidence
         return Guess(np.clip(values, vertex.problem.lower, vertex.problem.upper), confidence)
 
 

@@ -25,7 +25,8 @@ def gomory_cuts(
     problem: Problem, point: Floats, basic: Ints, sources: Ints
 ) -> tuple[csr_array, Floats]:
     """Rows `cuts @ x >= lower` that cut off `point`, from the tableau rows of `sources`."""
-    matrix, n = problem.matrix, problem.shape[1]
+    matrix = problem.matrix
+    n = problem.shape[1]
     weights = _basis_inverse_rows(matrix, basic, sources)
     # With a variable for each row's activity, every row of this tableau sums to zero.
     tableau = hstack([weights @ matrix, -weights], format="csr")
@@ -47,10 +48,15 @@ def gomory_cuts(
 
 
 def _basis_inverse_rows(matrix: csr_array, basic: Ints, sources: Ints) -> csr_array:
-    """Only tight rows and basic columns matter, and their square is quick to factorise."""
-    columns, is_tight = np.sort(basic[basic >= 0]), np.ones(matrix.shape[0], bool)
+    """The rows of the basis inverse that belong to the variables `sources`.
+
+    Only tight rows and basic columns matter, and their square is quick to factorise.
+    """
+    columns = np.sort(basic[basic >= 0])
+    is_tight = np.ones(matrix.shape[0], bool)
     is_tight[-1 - basic[basic < 0]] = False
-    tight, places = np.flatnonzero(is_tight), np.flatnonzero(np.isin(columns, sources))
+    tight = np.flatnonzero(is_tight)
+    places = np.flatnonzero(np.isin(columns, sources))
     nothing = csr_array((0, matrix.shape[0]))
     if not places.size:
         return nothing
@@ -58,7 +64,8 @@ def _basis_inverse_rows(matrix: csr_array, basic: Ints, sources: Ints) -> csr_ar
         factors = splu(matrix[tight][:, columns].T, relax=1, panel_size=1)
     except RuntimeError:  # singular
         return nothing
-    found, entries = [], []
+    found = []
+    entries = []
     for first in range(0, len(places), _BLOCK):
         block = places[first : first + _BLOCK]
         units = np.zeros((len(tight), len(block)), order="F")
@@ -76,13 +83,16 @@ def _round_rows(
 ) -> tuple[csr_array, Floats]:
     """Gomory's formula, with each variable measured from its nearer bound."""
     from_upper = upper - value < value - lower
-    origin, direction = np.where(from_upper, upper, lower), np.where(from_upper, -1.0, 1.0)
+    origin = np.where(from_upper, upper, lower)
+    direction = np.where(from_upper, -1.0, 1.0)
     is_free = np.isinf(origin)
     origin[is_free] = 0.0
     fraction = -(tableau @ origin) % 1.0
-    usable = (abs(fraction - 0.5) < 0.5 - _LEAST_FRACTION) & (abs(tableau) @ is_free == 0)
+    is_fractional = abs(fraction - 0.5) < 0.5 - _LEAST_FRACTION
+    usable = is_fractional & (abs(tableau) @ is_free == 0)
     tableau = tableau[usable]
-    columns, f0 = tableau.indices, fraction[usable][entry_rows(tableau)]
+    columns = tableau.indices
+    f0 = fraction[usable][entry_rows(tableau)]
     slope = tableau.data * direction[columns]
     coefficient = np.where(
         (integer & (origin == origin.round()))[columns],
@@ -91,16 +101,19 @@ def _round_rows(
     )
     coefficient[(lower == upper)[columns]] = 0.0
     cuts = with_entries(tableau, coefficient * direction[columns])
-    return cuts, 1.0 + cuts @ origin - _SAFETY * (1.0 + abs(cuts) @ abs(origin))
+    margin = _SAFETY * (1.0 + abs(cuts) @ abs(origin))
+    return cuts, 1.0 + cuts @ origin - margin
 
 
 def _cleaned(cuts: csr_array, lower: Floats, problem: Problem) -> tuple[csr_array, Floats]:
     """Scale the cuts, and replace each tiny term by the most that it could contribute."""
     largest = np.full(len(lower), _ROUNDOFF)
     np.maximum.at(largest, entry_rows(cuts), abs(cuts.data))
-    cuts, lower = diags_array(1.0 / largest) @ cuts, lower / largest
+    cuts = diags_array(1.0 / largest) @ cuts
+    lower = lower / largest
     tiny = np.flatnonzero(abs(cuts.data) < _SMALLEST_ENTRY)
-    entries, columns = cuts.data[tiny], cuts.indices[tiny]
+    entries = cuts.data[tiny]
+    columns = cuts.indices[tiny]
     most = entries * np.where(entries > 0, problem.upper[columns], problem.lower[columns])
     most[np.isinf(most) & (abs(entries) < 1e-15)] = 0.0  # what cancellation leaves behind
     lower = lower - np.bincount(entry_rows(cuts)[tiny], most, len(lower))

@@ -20,8 +20,12 @@ _RUNS = {"ipm": runs.ipm, "admm": runs.admm, "pdlp": runs.pdlp}
 
 
 def solve_lp(record: Record, method: str, part: LPStart | None) -> None:
-    """Without an optimum, it is left to the solver to prove that there is none."""
-    problem, kkt = record.problem, KKTResiduals(record.problem)
+    """Solve the record's LP by `method`, from the start that `part` predicts.
+
+    Without an optimum, it is left to the solver to prove that there is none.
+    """
+    problem = record.problem
+    kkt = KKTResiduals(problem)
     lower, upper = limits(problem)
     if np.any(lower > upper) or np.all(problem.lower == problem.upper):
         return
@@ -30,8 +34,9 @@ def solve_lp(record: Record, method: str, part: LPStart | None) -> None:
     if method != "simplex":
         with record.stage(method):
             last = _run(record, method, start, kkt)
+            has_converged = last is not None and last.converged
             # A poor start costs the first-order methods only time, but can trap this one.
-            if method == "ipm" and start and not ((last and last.converged) or record.must_stop()):
+            if method == "ipm" and start and not (has_converged or record.must_stop()):
                 record.fallbacks.append("cold")
                 last = _run(record, method, None, kkt)
             if last is not None:
@@ -43,14 +48,15 @@ def solve_lp(record: Record, method: str, part: LPStart | None) -> None:
         else:
             record.fallbacks.append("simplex")
     with record.stage("simplex"):
-        root = solve_from(record, basis)[1]
+        _, root = solve_from(record, basis)
         if root is not None and method == "simplex":
             _trace(record, record.iterations, Iterate(root.point, root.duals), kkt)
 
 
 def _run(record: Record, method: str, start: Iterate | None, kkt: KKTResiduals) -> runs.Step | None:
     """The last finite step. Overflow is how these methods meet an LP without an optimum."""
-    last, before = None, record.residuals[-1].iteration if record.residuals else 0
+    last = None
+    before = record.residuals[-1].iteration if record.residuals else 0
     with np.errstate(all="ignore"), contextlib.suppress(FloatingPointError):
         for step in _RUNS[method](record, start):
             if not _trace(record, before + step.iterations, step.iterate, kkt):
@@ -62,15 +68,18 @@ def _run(record: Record, method: str, start: Iterate | None, kkt: KKTResiduals) 
 
 
 def _trace(record: Record, iteration: int, iterate: Iterate, kkt: KKTResiduals) -> bool:
-    """Return whether the iterate is finite, and so was traced."""
-    residuals = kkt.read(iterate)[:3]
+    """Record the iterate's residuals if it is finite, and return whether it is."""
+    residuals = kkt.measure(iterate)
     if is_finite := iterate.is_finite and bool(np.isfinite(residuals).all()):
         record.residuals.append(Residuals(iteration, record.seconds, *residuals))
     return is_finite
 
 
 def _offer(record: Record, iterate: Iterate, kkt: KKTResiduals) -> None:
-    """An inexact point is kept only where no exact one will follow."""
+    """Give the record the iterate's bound, and perhaps its point.
+
+    An inexact point is kept only where no exact one will follow.
+    """
     point, duals = kkt.clipped(iterate)
     bound = dual_bound(boxed(record.problem), point, duals)
     objective = record.problem.objective(point)

@@ -33,19 +33,23 @@ class NewtonSystem:
         self._shift = np.where(self._order < self._n, -_REGULARISATION, _REGULARISATION)
 
     def factorise(self, weights: Floats) -> Solve:
-        """The result holds until the next call. Raises FloatingPointError if it is singular."""
+        """Factorise the system for these weights, and return the function that solves it.
+
+        The result holds until the next call. Raises FloatingPointError if it is singular.
+        """
         diagonal = np.concatenate([-weights, np.zeros(len(self._order) - self._n)])
         self._whole.data[self._diagonal] = diagonal[self._order] + self._shift
         factors = _factorised(self._whole, "NATURAL")
 
         def solve(first: Floats, second: Floats) -> tuple[Floats, Floats]:
             sides = np.concatenate([first, second])[self._order]
-            solution, least = factors.solve(sides), _ACCURACY * abs(sides).max()
+            solution = factors.solve(sides)
+            tolerance = _ACCURACY * abs(sides).max()
             for _ in range(_REFINEMENTS):
-                missed = sides - self._whole @ solution
-                if abs(missed).max() <= least:
+                residual = sides - self._whole @ solution
+                if abs(residual).max() <= tolerance:
                     break
-                solution += factors.solve(missed)
+                solution += factors.solve(residual)
             solution = solution[self._places]
             return solution[: self._n], solution[self._n :]
 

@@ -27,19 +27,24 @@ class LPSolution:
     """
 
     def __init__(self, problem: Problem, tightened: Problem, objective: float, solution: Any):
-        self.problem, self.tightened = problem, tightened
-        self.objective, self._solution = objective, solution
+        self.problem = problem
+        self.tightened = tightened
+        self.objective = objective
+        self._solution = solution
 
     @cached_property
     def point(self) -> Floats:
+        """The value of each variable."""
         return np.fromiter(self._solution.col_value, float)
 
     @cached_property
     def reduced_costs(self) -> Floats:
+        """The reduced cost of each variable."""
         return np.fromiter(self._solution.col_dual, float)
 
     @cached_property
     def duals(self) -> Floats:
+        """The dual of each row of `tightened`."""
         return np.fromiter(self._solution.row_dual, float)
 
     @cached_property
@@ -49,9 +54,12 @@ class LPSolution:
 
 
 class Relaxation:
+    """The LP of a problem in standard form, whose bounds may change and which may gain cuts."""
+
     def __init__(self, problem: Problem, record: Record) -> None:
         self.problem = boxed(problem)
-        self._original, self._record = problem, record
+        self._original = problem
+        self._record = record
         self._highs = to_highs(self.problem, relax=True)
         self._highs.resetThreadScheduler(True)  # another run's thread count would fail ours
         self._highs.setOptionValue("presolve", "off")  # it would be undone for the first re-solve
@@ -59,7 +67,8 @@ class Relaxation:
 
     def solve(self, *, strict: bool = False) -> LPSolution | None:
         """The optimum, or None if there is none or the solve must stop."""
-        highs, record = self._highs, self._record
+        highs = self._highs
+        record = self._record
         highs.setOptionValue("primal_feasibility_tolerance", 1e-10 if strict else 1e-7)
         while not record.must_stop():
             highs.setOptionValue("time_limit", highs.getRunTime() + max(0, record.seconds_left()))
@@ -67,7 +76,8 @@ class Relaxation:
             record.iterations += max(0, highs.getInfoValue("simplex_iteration_count")[1])
             status = highs.getModelStatus()
             if status == highspy.HighsModelStatus.kOptimal:
-                objective, solution = highs.getObjectiveValue(), highs.getSolution()
+                objective = highs.getObjectiveValue()
+                solution = highs.getSolution()
                 return LPSolution(self._original, self.problem, objective, solution)
             if status != highspy.HighsModelStatus.kIterationLimit:
                 break
@@ -79,22 +89,26 @@ class Relaxation:
         return self._record.must_stop()
 
     def farkas_weights(self, columns: Ints) -> Floats:
-        """Their coefficients in the row that proved the last solve infeasible; zeros if none."""
+        """The columns' coefficients in the row that proved the LP infeasible; zeros if none."""
         if not self._highs.getDualRayExist()[1]:
             return np.zeros(len(columns))
         return (self._highs.getDualRay()[2] @ self.problem.matrix)[columns]
 
     def start_from(self, statuses: Ints) -> None:
-        (m, n), basis = self.problem.shape, highspy.HighsBasis()
+        """Start the next solve from these statuses, which need not form a valid basis."""
+        m, n = self.problem.shape
+        basis = highspy.HighsBasis()
         codes = _STATUSES[statuses].tolist()
-        basis.col_status, basis.row_status = codes[:n], codes[n:]
+        basis.col_status = codes[:n]
+        basis.row_status = codes[n:]
         basis.alien = np.count_nonzero(statuses == BASIC) != m
         self._highs.setBasis(basis)
         self._price_cheaply()
 
     def statuses(self, vertex: LPSolution) -> Ints:
         """The basis at the latest solution: for each variable, then each row."""
-        problem, basic = self.problem, self.basic_variables()
+        problem = self.problem
+        basic = self.basic_variables()
         value = np.r_[vertex.point, problem.matrix @ vertex.point]
         lower, upper = limits(problem)
         statuses = np.where(upper - value < value - lower, AT_UPPER, AT_LOWER).astype(np.int8)
@@ -102,12 +116,13 @@ class Relaxation:
         return statuses
 
     def basic_variables(self) -> Ints:
-        """Column j as j, and row i as -1 - i."""
+        """The basic variables of the latest solution: column j as j, and row i as -1 - i."""
         if not self._highs.getNumNz():  # HiGHS has no factorisation then, and would crash
             return -1 - np.arange(self.problem.shape[0])
         return self._highs.getBasicVariables()[1]
 
     def add_cuts(self, cuts: csr_array, lower: Floats) -> None:
+        """Append the rows `cuts @ x >= lower`."""
         upper = np.full_like(lower, np.inf)
         self._highs.addRows(
             len(lower), lower, upper, cuts.nnz, cuts.indptr[:-1], cuts.indices, cuts.data
@@ -116,8 +131,12 @@ class Relaxation:
         self._price_cheaply()
 
     def set_bounds(self, columns: Ints, lower: Floats, upper: Floats) -> None:
+        """Change these variables' bounds in HiGHS. `problem` keeps its own."""
         self._highs.changeColsBounds(len(columns), columns.astype(np.int32), lower, upper)
 
     def _price_cheaply(self) -> None:
-        """Steepest-edge weights are free at a cold start, but must be computed for any other."""
+        """Switch to Devex pricing.
+
+        Steepest-edge weights are free at a cold start, but must be computed for any other.
+        """
         self._highs.setOptionValue("simplex_dual_edge_weight_strategy", _DEVEX)

@@ -29,11 +29,16 @@ def relax(model: Model) -> Problem:
 
 
 def solve_root(record: Record, part: LPStart | None) -> tuple[Relaxation, LPSolution | None]:
-    """Without a root, it is left to the solver to say whether that means infeasible."""
-    return solve_from(record, predict_start(record, part, as_basis=True)[0])
+    """Solve the record's relaxation from the basis that `part` predicts.
+
+    Without a root, it is left to the solver to say whether that means infeasible.
+    """
+    basis, _ = predict_start(record, part, as_basis=True)
+    return solve_from(record, basis)
 
 
 def solve_from(record: Record, basis: Ints | None) -> tuple[Relaxation, LPSolution | None]:
+    """Solve from a basis, or cold, and give the record the bound and an LP's optimum."""
     lp = Relaxation(record.problem, record)
     if basis is not None:
         lp.start_from(basis)
@@ -62,7 +67,8 @@ def predict_start(
         return None, None
     if iterate is not None:
         if iterate.is_finite:
-            scaled, iterate = Scaled.of(problem), KKTResiduals(problem).clipped(iterate)
+            scaled = Scaled.of(problem)
+            iterate = KKTResiduals(problem).clipped(iterate)
             with np.errstate(all="ignore"):
                 if scaled.error(iterate) <= _WORST_ERROR * scaled.error(origin(problem)):
                     return (scaled.basis_near(iterate), None) if as_basis else (None, iterate)

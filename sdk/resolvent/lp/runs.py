@@ -22,42 +22,56 @@ from resolvent.result import StopReason
 CAPS = {"ipm": 150, "admm": 20_000, "pdlp": 200_000}
 IPM_TOLERANCE = 1e-8
 _TIGHTEST = 1e-9  # of ADMM and PDLP, which otherwise take the gap as their tolerance
-_PRODUCTS = (1e-24, 1e12)  # beyond these, over the first one, the method has stalled or diverged
+_STALLED = 1e-24  # complementarity, over its first value
+_DIVERGED = 1e12
 _CORRECTED_FROM = 0.25  # a scaled error below which the correction costs more than it saves
 _ADMM_STRIDE = 50  # OSQP adapts its step this often, counted from the start of each call
 _BRIEF_PDLP = 400_000_000  # iterations times entries, which take about a second
 
 
 class Step(NamedTuple):
+    """Where a method stands after some iterations."""
+
     iterations: int  # so far
     iterate: Iterate
     converged: bool = False
 
 
 def ipm(record: Record, start: Iterate | None) -> Iterator[Step]:
-    """The Newton correction of a poor start counts as an iteration, since it costs as much."""
-    scaled, kkt, spent = Scaled.of(record.problem), KKTResiduals(record.problem), 0
+    """The interior-point method's iterates.
+
+    The Newton correction of a poor start counts as an iteration, since it costs as much.
+    """
+    scaled = Scaled.of(record.problem)
+    kkt = KKTResiduals(record.problem)
+    spent = 0
     method = InteriorPoint(scaled)
     if start is not None and scaled.error(start) > _CORRECTED_FROM:
         yield Step(0, start)
         corrected = kkt.clipped(method.corrected(method.warm_start(start)))
-        start, spent = min(start, corrected, key=scaled.error), 1
+        start = min(start, corrected, key=scaled.error)
+        spent = 1
     state = method.cold_start() if start is None else method.warm_start(start)
-    first = max(state.mean_product, 1.0)
+    first = max(state.complementarity, 1.0)
     for count in range(spent, CAPS["ipm"] + 1):
         iterate = method.iterate(state)
-        yield Step(count, iterate, kkt.read(iterate).worst <= IPM_TOLERANCE)
-        if count > spent and not _PRODUCTS[0] < state.mean_product / first < _PRODUCTS[1]:
+        yield Step(count, iterate, kkt.measure(iterate).worst <= IPM_TOLERANCE)
+        if count > spent and not _STALLED < state.complementarity / first < _DIVERGED:
             return
         state = method.step(state)
 
 
 def admm(record: Record, start: Iterate | None, strides: Iterable[int] = ()) -> Iterator[Step]:
-    """OSQP tests for the end at every iteration, and shows its iterate after each stride."""
+    """ADMM's iterates.
+
+    OSQP tests for the end at every iteration, and shows its iterate after each stride.
+    """
     import osqp  # slow to load, and few solves need it
 
-    problem, tolerance = record.problem, max(record.gap, _TIGHTEST)
-    n, unit = problem.shape[1], float(np.sqrt(np.mean(problem.cost**2))) or 1.0
+    problem = record.problem
+    tolerance = max(record.gap, _TIGHTEST)
+    n = problem.shape[1]
+    unit = float(np.sqrt(np.mean(problem.cost**2))) or 1.0
     solver = osqp.OSQP(algebra="builtin")
     matrix = csc_matrix(vstack([eye_array(n, format="csr"), problem.matrix]))
     settings = {"eps_abs": tolerance, "eps_rel": tolerance, "check_termination": 1}
@@ -72,11 +86,13 @@ def admm(record: Record, start: Iterate | None, strides: Iterable[int] = ()) -> 
         slopes[np.isinf(np.where(slopes > 0, problem.lower, problem.upper))] = 0.0
         solver.warm_start(start.point, -np.concatenate([slopes, start.duals]) / unit)
     yield Step(0, start or origin(problem))
-    count, statuses = 0, osqp.SolverStatus
+    count = 0
+    statuses = osqp.SolverStatus
     for stride in itertools.chain(strides, itertools.repeat(0)):
         solver.update_settings(max_iter=min(stride or _stride(count), CAPS["admm"] - count))
         answer = solver.solve(raise_error=False)
-        status, count = answer.info.status_val, count + answer.info.iter
+        status = answer.info.status_val
+        count = count + answer.info.iter
         if status == statuses.OSQP_SIGINT:  # OSQP takes Ctrl-C for itself
             record.stop_reason = StopReason.INTERRUPTED
         solved = status == statuses.OSQP_SOLVED
@@ -87,11 +103,15 @@ def admm(record: Record, start: Iterate | None, strides: Iterable[int] = ()) -> 
 
 
 def _stride(count: int) -> int:
+    """The iterations until the next iterate is shown, which grow with those already done."""
     return _ADMM_STRIDE * min(1 + count // 500, 5)
 
 
 def pdlp(record: Record, start: Iterate | None) -> Iterator[Step]:
-    """HiGHS shows only the last iterate, and cannot stop it. So a long run gets its own process."""
+    """PDLP's first and last iterates.
+
+    HiGHS shows only the last iterate, and cannot stop it. So a long run gets its own process.
+    """
     problem = record.problem
     yield Step(0, start or origin(problem))
     run = partial(_run_pdlp, problem, start, max(record.gap, _TIGHTEST))
@@ -102,7 +122,8 @@ def pdlp(record: Record, start: Iterate | None) -> Iterator[Step]:
     if brief - 1 <= step.iterations < CAPS["pdlp"] - 1:
         # From the same start, since it would lose its step sizes in any case.
         step = call_until(partial(run, CAPS["pdlp"], record.seconds_left()), record.must_stop)
-        yield from [step] if step else []
+        if step:
+            yield step
 
 
 def _run_pdlp(

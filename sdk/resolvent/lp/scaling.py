@@ -14,18 +14,24 @@ _PASSES = 4
 
 @dataclass(frozen=True)
 class Scaled:
+    """A scaled LP, with the units that lead back to the original."""
+
     problem: Problem  # its matrix has a norm of at most one
     units: Iterate  # what one scaled unit of each value and dual is in the original
 
     @classmethod
     def of(cls, problem: Problem, balance: float = 1.0) -> Self:
-        """Ruiz's equilibration, then Pock and Chambolle's, then the sizes of bounds and costs.
+        """Scale by Ruiz's equilibration, then Pock and Chambolle's, then by bounds and costs.
 
         The duals' unit is multiplied by `balance`.
         """
-        (m, n), matrix = problem.shape, problem.matrix
-        rows, columns = entry_rows(matrix), matrix.indices
-        by_row, by_column, entries = np.ones(m), np.ones(n), matrix.data
+        m, n = problem.shape
+        matrix = problem.matrix
+        rows = entry_rows(matrix)
+        columns = matrix.indices
+        by_row = np.ones(m)
+        by_column = np.ones(n)
+        entries = matrix.data
         for combine in [np.maximum] * _PASSES + [np.add]:
             for factors, owners in ((by_row, rows), (by_column, columns)):
                 sizes = np.zeros(len(factors))
@@ -46,25 +52,35 @@ class Scaled:
         )
         return cls(scaled, Iterate(by_column * primal, by_row * dual))
 
-    def inward(self, iterate: Iterate) -> Iterate:
+    def to_scaled(self, iterate: Iterate) -> Iterate:
+        """An iterate of the original LP, in scaled units."""
         return Iterate(iterate.point / self.units.point, iterate.duals / self.units.duals)
 
-    def outward(self, iterate: Iterate) -> Iterate:
+    def to_original(self, iterate: Iterate) -> Iterate:
+        """An iterate of the scaled LP, in the original's units."""
         return Iterate(iterate.point * self.units.point, iterate.duals * self.units.duals)
 
     def error(self, iterate: Iterate) -> float:
         """The root mean square of a projected gradient step, which is zero only at an optimum."""
-        (value, slope), (lower, upper) = self._values_and_slopes(iterate), limits(self.problem)
-        return float(np.sqrt(np.mean((value - np.clip(value - slope, lower, upper)) ** 2)))
+        value, slope = self._values_and_slopes(iterate)
+        lower, upper = limits(self.problem)
+        step = value - np.clip(value - slope, lower, upper)
+        return float(np.sqrt(np.mean(step**2)))
 
     def basis_near(self, iterate: Iterate) -> Ints:
-        """Basic is what lies far from its bounds and has a small reduced cost."""
-        (value, slope), (lower, upper) = self._values_and_slopes(iterate), limits(self.problem)
-        above, below = value - slope - lower, upper - value + slope
+        """A basis close to the iterate.
+
+        Basic is what lies far from its bounds and has a small reduced cost.
+        """
+        value, slope = self._values_and_slopes(iterate)
+        lower, upper = limits(self.problem)
+        above = value - slope - lower
+        below = upper - value + slope
         return ranked_basis(np.minimum(above, below), below < above, self.problem.shape[0])
 
     def _values_and_slopes(self, iterate: Iterate) -> tuple[Floats, Floats]:
-        (point, duals), lp = self.inward(iterate), self.problem
+        point, duals = self.to_scaled(iterate)
+        lp = self.problem
         slopes = np.concatenate([lp.cost - duals @ lp.matrix, duals])
         return np.concatenate([point, lp.matrix @ point]), slopes
 

@@ -8,7 +8,7 @@ import numpy as np
 from resolvent.arrays import Bools, Floats, Ints
 from resolvent.problem import Problem
 
-AT_LOWER, BASIC, AT_UPPER = 0, 1, 2
+AT_LOWER, BASIC, AT_UPPER = range(3)
 
 
 class Iterate(NamedTuple):
@@ -19,6 +19,7 @@ class Iterate(NamedTuple):
 
     @property
     def is_finite(self) -> bool:
+        """Whether it holds no infinity and no NaN."""
         return bool(np.isfinite(self.point).all() and np.isfinite(self.duals).all())
 
 
@@ -35,9 +36,11 @@ class WarmStart:
     duals: Floats | None = None
 
     def iterate(self, problem: Problem) -> Iterate | None:
+        """The point and duals, checked against the problem's shape. None without a point."""
         if self.point is None:
             return None
-        (m, n), point = problem.shape, np.asarray(self.point, float)
+        m, n = problem.shape
+        point = np.asarray(self.point, float)
         duals = np.zeros(m) if self.duals is None else np.asarray(self.duals, float)
         if (point.shape, duals.shape) != ((n,), (m,)):
             raise ValueError(
@@ -47,6 +50,8 @@ class WarmStart:
 
 
 class LPStart(Protocol):
+    """A part that predicts where an LP's optimum lies."""
+
     def predict(self, problem: Problem) -> WarmStart | None:
         """A start for this problem's relaxation, or None if it is not of the known kind."""
 

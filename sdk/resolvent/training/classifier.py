@@ -29,10 +29,13 @@ def fit_classifier(
     """A network whose score is the log-odds of the target, which may be any probability."""
     weights = np.r_[targets, 1.0 - targets]  # each example once as true and once as false
     kept = np.flatnonzero(weights > 1e-3)
-    features, labels, weights = features[kept % len(targets)], kept < len(targets), weights[kept]
+    features = features[kept % len(targets)]
+    labels = kept < len(targets)
+    weights = weights[kept]
     scale = np.maximum(np.percentile(abs(features), 90, axis=0), 1e-3).astype("f4")
     inputs = squash(features, scale)
-    mean, spread = inputs.mean(axis=0), np.maximum(inputs.std(axis=0), 0.05)
+    mean = inputs.mean(axis=0)
+    spread = np.maximum(inputs.std(axis=0), 0.05)
     inputs = (inputs - mean) / spread
     model = MLPClassifier(
         _WIDTHS,
@@ -42,7 +45,8 @@ def fit_classifier(
         random_state=np.random.RandomState(seed),
     )
     steps = math.ceil(len(labels) / _BATCH)
-    epochs, began = min(max(_EPOCHS, _LEAST_STEPS // steps), _MOST_EPOCHS), time.time()
+    epochs = min(max(_EPOCHS, _LEAST_STEPS // steps), _MOST_EPOCHS)
+    began = time.time()
     with threadpool_limits(1):
         for epoch in range(1, epochs + 1):
             model.partial_fit(inputs, labels, weights, classes=[False, True])
@@ -50,7 +54,8 @@ def fit_classifier(
                 plot("training loss", time.time() - began, epoch * steps, model.loss_)
             if time.time() > deadline:
                 break
-    matrices, biases = model.coefs_, model.intercepts_
+    matrices = model.coefs_
+    biases = model.intercepts_
     # The standardisation moves into the first layer, and costs nothing at solve time.
     biases[0] = biases[0] - (mean / spread) @ matrices[0]
     matrices[0] = matrices[0] / spread[:, None]

@@ -15,11 +15,15 @@ from resolvent.solvers import get_backend
 from resolvent.training.context import NothingToLearnError, SolveOptions, TrainingContext
 
 _SCOUTS = 4
-_WIDE_GAP, _WIDE_GAPS = 0.02, 10
+_WIDE_GAP = 0.02
+_WIDE_GAPS = 10
 
 
 def check_within_reach(context: TrainingContext, deadline: float) -> None:
-    """Where the ladder leaves a wide gap, the time goes to the tree and so should the budget."""
+    """Raise NothingToLearnError if the ladder leaves a wide gap on each of a few models.
+
+    Where the ladder leaves a wide gap, the time goes to the tree and so should the budget.
+    """
     scouts = [problem for problem in context.fit[:_SCOUTS] if not problem.is_lp]
     scouted = context.run("scouting", "gap", _gap_left, scouts, deadline)
     gaps = [float(result["gap"]) for _, result in scouted]

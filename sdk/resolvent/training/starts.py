@@ -9,6 +9,9 @@ from resolvent.training.context import TrainingContext
 
 
 def with_start(base: Policy, start: LPStart, context: TrainingContext) -> Policy:
-    """Only the ladder solves a MILP's relaxation itself, so a MILP's policy gets a conditioner."""
+    """The base with this LP start.
+
+    Only the ladder solves a MILP's relaxation itself, so a MILP's policy gets a conditioner.
+    """
     conditioner = base.conditioner or (None if context.fit[0].is_lp else NearestInteger())
     return replace(base, lp_start=start, conditioner=conditioner)

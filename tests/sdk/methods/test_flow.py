@@ -10,10 +10,10 @@ import pytest
 import resolvent as rv
 from patience import BUDGET
 from resolvent.lp.scaling import Scaled
-from resolvent.methods.flow.convergence import PATHS, clock_at, share_at, source
+from resolvent.methods.flow.clock import PATHS, clock_at, share_at, source
 from resolvent.methods.flow.network import FieldNetwork
 from resolvent.methods.flow.paths import Tracer
-from resolvent.methods.flow.pdhg import FEATURES, MOVES, Probe
+from resolvent.methods.flow.pdhg import FEATURES, MOVES, PDHG
 from resolvent.methods.flow.training import PRESETS
 from resolvent.presolve.standard import standard_form
 from resolvent.training.context import SolveOptions
@@ -118,16 +118,16 @@ def test_a_path_leads_from_near_its_source_to_the_optimum(path):
     knots = Tracer(path, 0.4)(problem, TERMS, np.inf)["path"]
     assert problem.objective(knots[-1, :n]) == pytest.approx(rv.solve(problem).objective, 1e-5)
     states = knots / np.concatenate(scaled.units)
-    assert 0.05 < np.std(states[0] - np.concatenate(scaled.inward(source(path, scaled)))) < 0.15
+    assert 0.05 < np.std(states[0] - np.concatenate(scaled.to_scaled(source(path, scaled)))) < 0.15
     covered = np.linalg.norm(states[4] - states[0]) / np.linalg.norm(states[-1] - states[0])
     assert (covered == pytest.approx(share_at(4 / 32), 1e-3)) == (path == "ot")
     assert clock_at(share_at(0.3)) == pytest.approx(0.3)
 
 
-def test_the_probe_converges_and_keeps_its_lps_apart():
+def test_pdhg_converges_and_keeps_its_lps_apart():
     scaled = [Scaled.of(standard_form(lp)).problem for lp in (FAMILY[0], rv.relax(storage(0)))]
-    ends = Probe(scaled, 1000).settle(np.zeros(sum(sum(lp.shape) for lp in scaled)))
-    alone = Probe(scaled[:1], 1000).settle(np.zeros(sum(scaled[0].shape)))
+    ends = PDHG(scaled, 1000).run(np.zeros(sum(sum(lp.shape) for lp in scaled)))
+    alone = PDHG(scaled[:1], 1000).run(np.zeros(sum(scaled[0].shape)))
     first, second = np.split(ends, np.cumsum([lp.shape[1] for lp in scaled]))[:2]
     assert first == pytest.approx(alone[: len(first)], abs=1e-6)
     assert scaled[1].objective(second) == pytest.approx(rv.solve(scaled[1]).objective, 1e-2)

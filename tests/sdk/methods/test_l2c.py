@@ -34,8 +34,8 @@ def root_of(problem):
 def test_it_learns_the_optimum_from_half_of_it(policy):
     query, best = Query.of(root_of(NEW)), np.array(list(rv.solve(NEW).values.values()))
     is_given = query.is_open & (np.random.default_rng(0).random(len(best)) < 0.5)
-    (opinion,) = policy.conditioner.opinions(query, [np.where(best > 0.5, 1, -1) * is_given])
-    assert (opinion.is_up == (best > 0.5))[query.is_open & ~is_given].mean() > 0.75
+    (prediction,) = policy.conditioner.evaluate(query, [np.where(best > 0.5, 1, -1) * is_given])
+    assert (prediction.is_up == (best > 0.5))[query.is_open & ~is_given].mean() > 0.75
 
 
 @pytest.mark.parametrize("beam", [1, 3])

@@ -8,7 +8,7 @@ import resolvent as rv
 from patience import BUDGET
 from resolvent.bounding.bounder import ColdStart, filtered, recognise
 from resolvent.bounding.knapsacks import _pack, _table
-from resolvent.bounding.lagrangian import Pace, ascend
+from resolvent.bounding.lagrangian import StepSchedule, ascend
 from resolvent.presolve.standard import standard_form
 from support import knapsack
 
@@ -52,7 +52,7 @@ def test_any_multipliers_bound_every_solution_and_filtering_keeps_every_optimum(
     objectives = points @ problem.cost[relaxation.columns] + problem.offset
     optima = points[objectives < objectives.min() + 1e-9]
     true = [[objectives[x == value].min(initial=np.inf) for x in points.T] for value in (0, 1)]
-    *_, (_, ascended) = ascend(relaxation, relaxation.plain_start(), 15, Pace())
+    *_, (_, ascended) = ascend(relaxation, relaxation.plain_start(), 15, StepSchedule())
     for multipliers in (ascended, *(size * rng.normal(size=relaxation.size) for size in (0.1, 30))):
         bound, forced = relaxation.evaluate(multipliers)[0], relaxation.forced(multipliers)
         assert bound <= objectives.min() + 1e-7
@@ -132,7 +132,7 @@ def test_a_model_that_allows_subtours_or_pays_for_flows_is_declined():
 def test_a_bounder_that_gives_nan_is_dropped():
     class Broken(ColdStart):
         def start(self, relaxation):
-            return np.full(relaxation.size, np.nan), Pace()
+            return np.full(relaxation.size, np.nan), StepSchedule()
 
     with pytest.warns(UserWarning, match="bounder failed"):
         result = rv.solve(packing(0), policy=rv.Policy(bounder=Broken()))

@@ -1,6 +1,7 @@
 """`flow-ipm`, `flow-ot` and `flow-admm`: LP warm starts by flow matching.
 
-Strang, *Learning to solve repeated combinatorial optimization problems exactly* (2026), chapter 10.
+Strang, *Learning to solve repeated combinatorial optimization problems exactly* (2026), chapter 10:
+the interior-point and straight paths are in section 10.2, the network in 10.3, and ADMM in 10.5.
 """
 
 from resolvent.method import Method

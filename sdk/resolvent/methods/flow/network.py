@@ -13,7 +13,8 @@ class FieldNetwork(Network):
 
     def __init__(self, features: int, moves: int, width: int, blocks: int, decoders: int) -> None:
         super().__init__()
-        self.moves, self.width = moves, width
+        self.moves = moves
+        self.width = width
         # One scale and one shift for each side of each block and decoder.
         self.clock = _two_layers(2 * _FREQUENCIES, width, 4 * (blocks + decoders) * width)
         self.encoders = nn.ModuleList(_two_layers(features, width, width) for _ in range(2))
@@ -26,7 +27,7 @@ class FieldNetwork(Network):
             nn.init.zeros_(parameter)  # an untrained network corrects nothing
 
     def forward(self, features: Tensor, edges: Edges, time: float) -> Tensor:
-        """`features` has the variables first, then the rows."""
+        """The move of each node. `features` has the variables first, then the rows."""
         angles = time * 2.0 ** torch.arange(_FREQUENCIES, device=features.device)
         films = iter(self.clock(torch.cat([angles.sin(), angles.cos()])).view(-1, 2, self.width))
 
@@ -36,11 +37,12 @@ class FieldNetwork(Network):
 
         sides = torch.split(features, list(edges.to_columns.shape))
         nodes = [encode(side) for encode, side in zip(self.encoders, sides, strict=True)]
-        peaks, share = list(nodes), (len(self.convolutions) / 2) ** -0.5
+        peaks = list(nodes)
+        share = (len(self.convolutions) / 2) ** -0.5
         for k, convolve in enumerate(self.convolutions):
             to = 1 - k % 2  # rows, then variables
-            heard = convolve(nodes[1 - to], nodes[to], edges[1 - to], edges[to])
-            nodes[to] = timed(nodes[to] + share * heard)
+            messages = convolve(nodes[1 - to], nodes[to], edges[1 - to], edges[to])
+            nodes[to] = timed(nodes[to] + share * messages)
             peaks[to] = torch.maximum(peaks[to], nodes[to])
         for k, decode in enumerate(self.decoders):
             peaks[k % 2] = peaks[k % 2] + decode(timed(peaks[k % 2]))

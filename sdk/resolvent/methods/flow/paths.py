@@ -13,7 +13,7 @@ from resolvent.lp.interior import InteriorPoint, State, shifted
 from resolvent.lp.residuals import KKTResiduals
 from resolvent.lp.scaling import Scaled
 from resolvent.lp.start import Iterate
-from resolvent.methods.flow.convergence import share_at, source
+from resolvent.methods.flow.clock import share_at, source
 from resolvent.problem import Problem
 from resolvent.training.context import SolveOptions
 
@@ -25,7 +25,7 @@ _FIRST_STRIDES = (1,) * 10 + (5,) * 8  # ADMM covers most of its way in these
 
 @dataclass(frozen=True)
 class Tracer:
-    """Gives the path as (KNOTS, variables + rows), in the problem's own units."""
+    """Traces one LP's path, as (KNOTS, variables + rows) in the problem's own units."""
 
     path: str
     damping: float
@@ -48,7 +48,7 @@ class Tracer:
         return {"path": (_by_length(states) * units).astype("f4")}
 
     def _iterates(self, record: Record, scaled: Scaled, rng: np.random.Generator) -> list[Iterate]:
-        """None at all for an LP without an optimum."""
+        """The iterates along the path; none at all for an LP without an optimum."""
         method = InteriorPoint(scaled)
         state = method.cold_start()
         if self.path == "ipm":
@@ -57,8 +57,8 @@ class Tracer:
         optimum = _interior(record, method, state, 1.0)[-1:]
         if not optimum:
             return []
-        plain = scaled.inward(source(self.path, scaled))
-        start = scaled.outward(Iterate(*(v + rng.normal(0, _NOISE, len(v)) for v in plain)))
+        plain = scaled.to_scaled(source(self.path, scaled))
+        start = scaled.to_original(Iterate(*(v + rng.normal(0, _NOISE, len(v)) for v in plain)))
         if self.path == "ot":
             return [start, *optimum]
         steps = runs.admm(record, start, _FIRST_STRIDES)
@@ -68,10 +68,12 @@ class Tracer:
 
 
 def _interior(record: Record, method: InteriorPoint, state: State, damping: float) -> list[Iterate]:
-    kkt, iterates = KKTResiduals(record.problem), []
+    """The damped interior-point iterates from `state`; none unless they converge."""
+    kkt = KKTResiduals(record.problem)
+    iterates = []
     for _ in range(int(runs.CAPS["ipm"] / damping)):
         iterates.append(method.iterate(state))
-        worst = kkt.read(iterates[-1]).worst
+        worst = kkt.measure(iterates[-1]).worst
         if worst <= runs.IPM_TOLERANCE:
             return iterates
         if record.must_stop() or not iterates[-1].is_finite:
@@ -89,5 +91,6 @@ def _by_length(states: Floats) -> Floats:
 
 def between(states: Floats, place: float) -> Floats:
     """The state at an index that need not be whole."""
-    before, after = int(place), min(int(place) + 1, len(states) - 1)
+    before = int(place)
+    after = min(int(place) + 1, len(states) - 1)
     return states[before] + (place - before) * (states[after] - states[before])

@@ -12,69 +12,84 @@ from scipy.sparse import block_diag
 from resolvent.arrays import Floats, with_entries
 from resolvent.problem import Problem
 
-MOVES, FEATURES = 5, 19
+MOVES = 5
+FEATURES = 19
 _SHORTEST = 1e-9
 
 
-class Sight(NamedTuple):
+class RunFeatures(NamedTuple):
+    """What one run of PDHG says about each variable and row."""
+
     features: Floats  # (nodes, FEATURES); the first MOVES are moves, in units of `sizes`
-    sizes: Floats  # (nodes,): how far the probe went in each node's LP
+    sizes: Floats  # (nodes,): the length of the run's move in each node's LP
 
 
-class Probe:
-    """Scaled LPs side by side. The nodes are the variables of all, then the rows of all."""
+class PDHG:
+    """Short runs of the primal-dual hybrid gradient method, on several scaled LPs side by side.
+
+    The nodes are the variables of all, then the rows of all.
+    """
 
     def __init__(self, problems: Sequence[Problem], length: int) -> None:
         def joined(name: str) -> Floats:
             return np.concatenate([getattr(problem, name) for problem in problems])
 
-        shapes, self._length = np.array([problem.shape for problem in problems]), length
+        shapes = np.array([problem.shape for problem in problems])
+        self._length = length
         self.matrix = block_diag([problem.matrix for problem in problems], format="csr")
-        self._transpose, self._cost = self.matrix.T.tocsr(), joined("cost")
-        self.columns, self._counts = len(self._cost), shapes.sum(axis=1)
+        self._transpose = self.matrix.T.tocsr()
+        self._cost = joined("cost")
+        self.columns = len(self._cost)
+        self._counts = shapes.sum(axis=1)
         self._owners = np.tile(np.arange(len(problems)), 2).repeat(shapes.T[::-1].ravel())
-        # A dual is zero while its trial value lies between these.
         self._box = joined("lower"), joined("upper")
-        self._rest = -joined("row_upper"), -joined("row_lower")
-        self._lower, self._upper = map(np.concatenate, zip(self._box, self._rest, strict=True))
+        # A dual is zero while its trial value lies between these.
+        self._dead_zone = -joined("row_upper"), -joined("row_lower")
+        self._lower = np.concatenate([self._box[0], self._dead_zone[0]])
+        self._upper = np.concatenate([self._box[1], self._dead_zone[1]])
         self._static = self._static_features()
 
-    def settle(self, state: Floats) -> Floats:
-        """Where the probe ends."""
-        features, sizes = self.look(state)
+    def run(self, state: Floats) -> Floats:
+        """The state at which a run from `state` ends."""
+        features, sizes = self.features(state)
         return state + features[:, 0] * sizes
 
-    def look(self, state: Floats) -> Sight:
-        """Reflected Halpern steps of PDHG, with a step size of one."""
+    def features(self, state: Floats) -> RunFeatures:
+        """Run from `state`, and describe each node's moves.
+
+        The steps are reflected Halpern steps, with a step size of one.
+        """
         marks = [(self._length - 1) // part for part in (1, 2, 4)] + [0]
-        seen, current = {}, state
+        kept = {}
+        current = state
         for k in range(self._length):
             reached, trial = self._step(current)
             if k in marks:
-                seen[k] = reached, trial
+                kept[k] = reached, trial
             move = reached - current
             current = state + (k + 1) / (k + 2) * (reached + move - state)
-        moves = [seen[k][0] - state for k in marks]
+        moves = [kept[k][0] - state for k in marks]
         mean_square = np.bincount(self._owners, moves[0] ** 2) / self._counts
         sizes = np.sqrt(mean_square + _SHORTEST**2)[self._owners]
         # How far each trial value is from the two points at which its projection bends.
-        trials = np.array([np.concatenate(seen[k][1]) for k in (0, marks[0])])
+        trials = np.array([np.concatenate(kept[k][1]) for k in (0, marks[0])])
         margins = *(trials - self._lower), *(self._upper - trials)
         features = np.array([*moves, move * self._length / 4, *margins, state], "f4")
         features[:-1] /= sizes
         features[MOVES:] = np.arcsinh(features[MOVES:].clip(-1e4, 1e4)) / 2
-        return Sight(
-            np.vstack([features, np.log10(sizes) / 2 + 1, self._static], dtype="f4").T, sizes
-        )
+        stacked = np.vstack([features, np.log10(sizes) / 2 + 1, self._static], dtype="f4")
+        return RunFeatures(stacked.T, sizes)
 
     def _step(self, state: Floats) -> tuple[Floats, tuple[Floats, Floats]]:
         """The next state, and the same before its projections."""
-        point, duals = state[: self.columns], state[self.columns :]
-        pushed = point - self._cost + self._transpose @ duals
-        moved = np.minimum(np.maximum(pushed, self._box[0]), self._box[1])
-        pulled = duals - self.matrix @ (2 * moved - point)
-        priced = pulled - np.minimum(np.maximum(pulled, self._rest[0]), self._rest[1])
-        return np.concatenate([moved, priced]), (pushed, pulled)
+        point = state[: self.columns]
+        duals = state[self.columns :]
+        primal_trial = point - self._cost + self._transpose @ duals
+        new_point = np.minimum(np.maximum(primal_trial, self._box[0]), self._box[1])
+        dual_trial = duals - self.matrix @ (2 * new_point - point)
+        low, high = self._dead_zone
+        new_duals = dual_trial - np.minimum(np.maximum(dual_trial, low), high)
+        return np.concatenate([new_point, new_duals]), (primal_trial, dual_trial)
 
     def _static_features(self) -> Floats:
         """Cost, bounds, and the count, mean and spread of each node's coefficients."""

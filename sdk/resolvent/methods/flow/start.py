@@ -13,38 +13,42 @@ from resolvent.arrays import Floats, Ints
 from resolvent.errors import InputError
 from resolvent.lp.scaling import Scaled
 from resolvent.lp.start import Iterate, WarmStart
-from resolvent.methods.flow.convergence import PATHS, clock_at, source
+from resolvent.methods.flow.clock import PATHS, clock_at, source
 from resolvent.methods.flow.network import FieldNetwork
-from resolvent.methods.flow.pdhg import FEATURES, MOVES, Probe
+from resolvent.methods.flow.pdhg import FEATURES, MOVES, PDHG
 from resolvent.nn.batch import tensor
 from resolvent.nn.graph import Edges, StoredNetwork, Tensor, inference
 from resolvent.problem import Problem
 
 HOPS = 8  # in training
-MOST_LAYERS, MOST_STEPS = 16, 1000
+MOST_LAYERS = 16
+MOST_STEPS = 1000
 _ODE_TOLERANCE = 1e-3
 
 
-class Field:
-    """A network on the LPs of one probe."""
+class VectorField:
+    """The moves that a network predicts, on the LPs of one `PDHG`."""
 
-    def __init__(self, network: FieldNetwork, probe: Probe) -> None:
-        self._network, self._probe = network, probe
+    def __init__(self, network: FieldNetwork, pdhg: PDHG) -> None:
+        self._network = network
+        self._pdhg = pdhg
         self.device = network.device
-        self._edges = Edges.of(probe.matrix, self.device)
+        self._edges = Edges.of(pdhg.matrix, self.device)
 
-    def in_units(self, state: Floats, clock: float) -> tuple[Tensor, Floats]:
-        """The way from the state to where the path is at `clock`, and the unit of each entry."""
-        features, sizes = self._probe.look(state)
+    def relative_move(self, state: Floats, clock: float) -> tuple[Tensor, Floats]:
+        """The move from the state to where the path is at `clock`, and the unit of each entry."""
+        features, sizes = self._pdhg.features(state)
         return self._network(tensor(features, self.device), self._edges, clock), sizes
 
     def move(self, state: Floats, clock: float) -> Floats:
-        move, sizes = self.in_units(state, clock)
+        """The same move, in scaled units."""
+        move, sizes = self.relative_move(state, clock)
         return move.cpu().numpy() * sizes
 
     def follow(self, state: Floats, steps: int, end: float = 1.0) -> Floats:
-        """Euler steps along chords of the path or, for no steps, Dormand and Prince's method.
+        """The state that integrating the field leads to, at the clock `end`.
 
+        It takes Euler steps along chords of the path or, for no steps, Dormand and Prince's method.
         `steps` would cover the whole path, so an earlier end takes fewer.
         """
         if steps:
@@ -59,17 +63,21 @@ class Field:
             return HOPS * move
 
         try:
-            way = solve_ivp(velocity, (0, end), state, rtol=_ODE_TOLERANCE, atol=_ODE_TOLERANCE)
+            solution = solve_ivp(
+                velocity, (0, end), state, rtol=_ODE_TOLERANCE, atol=_ODE_TOLERANCE
+            )
         except FloatingPointError:
             return np.full_like(state, np.nan)
-        return way.y[:, -1]
+        return solution.y[:, -1]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Flow(StoredNetwork):
+    """An LP start that follows a learned vector field towards the optimum."""
+
     kind = FieldNetwork
     path: npt.NDArray[np.str_]  # each of these holds one entry
-    probe: Ints  # its length
+    probe: Ints  # the steps in each run of PDHG
     balance: Floats  # the usual size of the duals over that of the values, once both are scaled
     steps: Ints  # 0 for the adaptive solver
     until: Floats  # a share of the path's length
@@ -92,14 +100,16 @@ class Flow(StoredNetwork):
         return replace(self, steps=np.array(steps or 0), until=np.array(until, float))
 
     def predict(self, problem: Problem) -> WarmStart | None:
+        """The point and duals at which the flow ends. None for an LP with an empty matrix."""
         if not problem.matrix.nnz:
             return None
         scaled = Scaled.of(problem, self.balance.item())
-        state = np.concatenate(scaled.inward(source(self.path.item(), scaled)))
-        probe, end = Probe([scaled.problem], self.probe.item()), clock_at(self.until.item())
+        state = np.concatenate(scaled.to_scaled(source(self.path.item(), scaled)))
+        pdhg = PDHG([scaled.problem], self.probe.item())
+        end = clock_at(self.until.item())
         with inference(), np.errstate(all="ignore"):
-            state = Field(self.network, probe).follow(state, self.steps.item(), end)
+            state = VectorField(self.network, pdhg).follow(state, self.steps.item(), end)
             if self.until == 1:  # the network's last correction leaves some noise
-                state = probe.settle(state)
-        point, duals = scaled.outward(Iterate(*np.split(state, [problem.shape[1]])))
+                state = pdhg.run(state)
+        point, duals = scaled.to_original(Iterate(*np.split(state, [problem.shape[1]])))
         return WarmStart(point=point, duals=duals)

@@ -1,6 +1,7 @@
 """`l2c`: which values keep the optimum, and which simplify the problem most.
 
-Malhotra et al., *Learning to Condition*.
+Malhotra et al., *Learning to Condition: A Neural Heuristic for Scalable MPE Inference*: its data
+generation, multi-task training and three inference-time strategies.
 """
 
 from resolvent.method import Method

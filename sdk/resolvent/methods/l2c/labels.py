@@ -8,34 +8,38 @@ from resolvent.arrays import Bools, Floats
 from resolvent.checkpoints import Arrays, matrix_arrays
 from resolvent.engine.solver import Solver
 from resolvent.methods.l2c.query import Query
-from resolvent.methods.primal.training import careful_solution
 from resolvent.problem import Problem
 from resolvent.solvers import get_backend
 from resolvent.training.context import SolveOptions
+from resolvent.training.labels import careful_solution
 
 _CANDIDATES = 6
 _DECIDED = 0.5  # of the integers, before a candidate is added: enough to make its solve short
-_EFFORT_SHARE = 0.2  # of the patience
+_EFFORT_SHARE = 0.2  # of one model's seconds
 _NODES = 50
 
 
 @dataclass(frozen=True)
 class Labeller:
-    patience: float  # seconds for one model
+    """Solves one model, then measures the effort that fixing each of a few candidates leaves."""
+
+    seconds: float  # for one model
 
     def __call__(self, problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
-        record = terms.record(problem, min(self.patience, terms.seconds(deadline)))
+        record = terms.record(problem, min(self.seconds, terms.seconds(deadline)))
         vertices = careful_solution(record, terms, None)
         if record.point is None or not vertices:
             return None if record.must_stop() else {}
-        query, rng = Query.of(vertices[0]), np.random.default_rng(int(problem.fingerprint, 16))
+        query = Query.of(vertices[0])
+        rng = np.random.default_rng(int(problem.fingerprint, 16))
         decided = query.is_open & (rng.random(len(query.below)) < _DECIDED)
         open_ones = rng.permutation(np.flatnonzero(query.is_open & ~decided))
         is_whole = abs(vertices[0].point - record.point)[open_ones] < 1e-6
         candidates = open_ones[np.argsort(is_whole, kind="stable")][:_CANDIDATES]
         if not candidates.size:
             return {}
-        seconds, columns = _EFFORT_SHARE * self.patience / _CANDIDATES, np.arange(len(decided))
+        seconds = _EFFORT_SHARE * self.seconds / _CANDIDATES
+        columns = np.arange(len(decided))
         efforts = [
             _effort(record.problem, record.point, decided | (columns == j), terms, seconds)
             for j in candidates
@@ -57,7 +61,8 @@ def _effort(
 ) -> Floats:
     """Simplex iterations, which stand in for time without its noise; nodes; and the objective."""
     lower, upper = np.where(fixed, point, [problem.lower, problem.upper])
-    record, backend = terms.record(problem, seconds), get_backend(terms.solver)
+    record = terms.record(problem, seconds)
+    backend = get_backend(terms.solver)
     Solver(backend, record, 1, terms.seed, backend.lean, {}).explore(problem, lower, upper, _NODES)
     loss = (record.objective - problem.objective(point)) / (abs(problem.objective(point)) + 1e-9)
     return np.array([np.log1p(record.iterations), np.log1p(record.nodes), min(loss, 1.0)])

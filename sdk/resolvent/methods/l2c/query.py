@@ -18,7 +18,9 @@ QUERY_FEATURES = COLUMN_FEATURES + 3
 
 
 class Query(NamedTuple):
-    """Each integer has two values to choose from: `below`, and the next one up.
+    """A problem's graph, and the choice that each of its integers has.
+
+    Each integer has two values to choose from: `below`, and the next one up.
 
     Evidence is -1 where the lower is decided, 1 where the upper is, and otherwise 0.
     """
@@ -31,17 +33,23 @@ class Query(NamedTuple):
 
     @classmethod
     def of(cls, vertex: LPSolution) -> Self:
-        problem, point = vertex.problem, vertex.point
+        """The query at this solution of the relaxation."""
+        problem = vertex.problem
+        point = vertex.point
         rows = unit_rows(problem.matrix, np.array([problem.row_lower, problem.row_upper]))
-        money = abs(problem.cost).sum() / max(1, np.count_nonzero(problem.cost)) or 1.0
-        duals, bounds = vertex.duals[: problem.shape[0]] / money, (problem.lower, problem.upper)
-        graph = graph_of(rows, problem.cost / money, problem.integer, bounds, point, duals)
+        cost_unit = abs(problem.cost).sum() / max(1, np.count_nonzero(problem.cost)) or 1.0
+        duals = vertex.duals[: problem.shape[0]] / cost_unit
+        bounds = (problem.lower, problem.upper)
+        graph = graph_of(rows, problem.cost / cost_unit, problem.integer, bounds, point, duals)
         below = np.maximum(np.minimum(np.floor(point + WHOLE), problem.upper - 1), problem.lower)
         return cls(*graph, below, problem.integer & (problem.lower < problem.upper))
 
-    def given(self, evidence: Ints, habits: Floats) -> Bipartite:
-        """`habits` are the columns' means over past solutions. They only count if they fit."""
-        if habits.shape != evidence.shape:
-            habits = np.zeros(len(evidence))
-        added = np.column_stack([2 * evidence, abs(evidence), habits]).astype("f4")
+    def given(self, evidence: Ints, means: Floats) -> Bipartite:
+        """The network's input, with the evidence and each column's mean over past solutions.
+
+        The means count only if there is one for each column.
+        """
+        if means.shape != evidence.shape:
+            means = np.zeros(len(evidence))
+        added = np.column_stack([2 * evidence, abs(evidence), means]).astype("f4")
         return Bipartite(np.hstack([self.columns, added]), self.rows, self.matrix)

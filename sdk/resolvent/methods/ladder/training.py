@@ -8,6 +8,7 @@ from resolvent.training.context import NothingToLearnError, TrainingContext
 
 
 def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
+    """The base with plain rounding as its conditioner, which turns the ladder on."""
     if all(problem.is_lp for problem in context.fit):
         raise NothingToLearnError("the models have no integer variables")
     return replace(base, conditioner=NearestInteger())

@@ -15,7 +15,7 @@ from scipy.stats import rankdata
 
 from resolvent.arrays import Floats
 from resolvent.bounding.bounder import recognise
-from resolvent.bounding.lagrangian import Lagrangian, MultiplierGraph, Pace, ascend
+from resolvent.bounding.lagrangian import Lagrangian, MultiplierGraph, StepSchedule, ascend
 from resolvent.methods.multipliers.bounder import CORRECTION, LearnedMultipliers
 from resolvent.nn.batch import Batch
 from resolvent.nn.deep import DeepNetwork
@@ -26,19 +26,26 @@ from resolvent.problem import Problem
 from resolvent.training.context import MethodOptions, NothingToLearnError, TrainingContext
 from resolvent.training.descent import Learner, descend, seeded
 
-_WIDTH, _ROUNDS = 32, 4
-_BATCH, _RATE = 8, 3e-3
+_WIDTH = 32
+_ROUNDS = 4
+_BATCH = 8
+_RATE = 3e-3
 _MOST_EPOCHS = 100
 _MOST_HELD_OUT = 30
 _FIT_SHARE = 0.75
-_PACES = list(map(Pace._make, itertools.product((2.0, 0.7, 5.0), (0.002, 0.02, 0.1), (0.5, 0.75))))
+_SCHEDULES = [
+    StepSchedule(first, last, momentum)
+    for first, last, momentum in itertools.product((2.0, 0.7, 5.0), (0.002, 0.02, 0.1), (0.5, 0.75))
+]
 
 
 class Options(MethodOptions):
+    """The options of `multipliers`: the subgradient steps after the prediction."""
+
     steps: int = Field(default=40, ge=0, le=10_000)
 
 
-class _Case(NamedTuple):
+class _Example(NamedTuple):
     relaxation: Lagrangian
     graph: MultiplierGraph
     start: Floats
@@ -47,56 +54,69 @@ class _Case(NamedTuple):
 
 
 def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
+    """The base with a bounder trained for the models' kind of relaxation."""
     until = time.time() + _FIT_SHARE * (deadline - time.time())
-    cases, held = _cases(context.fit), _cases(context.tune[:_MOST_HELD_OUT])
-    if len({case.relaxation.name for case in cases + held}) != 1 or not (cases and held):
+    examples = _examples(context.fit)
+    held_out = _examples(context.tune[:_MOST_HELD_OUT])
+    kinds = {example.relaxation.name for example in examples + held_out}
+    if len(kinds) != 1 or not (examples and held_out):
         raise NothingToLearnError("these models are neither multidimensional knapsacks nor tours")
-    graph, rng = cases[0].graph, np.random.default_rng(context.terms.seed)
+    graph = examples[0].graph
+    rng = np.random.default_rng(context.terms.seed)
     sizes = np.array([graph.columns.shape[1], graph.rows.shape[1], 1, _WIDTH, _ROUNDS])
     with seeded(context.terms.seed):
-        network, steps = DeepNetwork(*sizes.tolist()), _MOST_EPOCHS * len(cases) // _BATCH + 1
+        network = DeepNetwork(*sizes.tolist())
+        steps = _MOST_EPOCHS * len(examples) // _BATCH + 1
         weights = descend(
             Learner(network, context, "multipliers", None, until, rate=_RATE, most_steps=steps),
-            lambda: _loss(network, [cases[k] for k in rng.integers(len(cases), size=_BATCH)]),
+            lambda: _loss(network, [examples[k] for k in rng.integers(len(examples), size=_BATCH)]),
             "bound lost against the plain start",
-            lambda: float(_loss(network, held)),
+            lambda: float(_loss(network, held_out)),
         )
-    name, steps = cases[0].relaxation.name, context.options.steps
-    bounder = LearnedMultipliers(sizes, weights, name, steps, np.array(Pace()))
-    return replace(base, bounder=_with_best_pace(bounder, held, deadline))
+    name = examples[0].relaxation.name
+    steps = context.options.steps
+    bounder = LearnedMultipliers(sizes, weights, name, steps, np.array(StepSchedule()))
+    return replace(base, bounder=_with_best_schedule(bounder, held_out, deadline))
 
 
-def _cases(problems: Sequence[Problem]) -> list[_Case]:
-    cases = []
+def _examples(problems: Sequence[Problem]) -> list[_Example]:
+    examples = []
     for relaxation in filter(None, map(recognise, map(standard_form, problems))):
-        bound, subgradient = relaxation.evaluate(start := relaxation.plain_start())
+        start = relaxation.plain_start()
+        bound, subgradient = relaxation.evaluate(start)
         if subgradient.any():
             scale = float(abs(subgradient).max())
-            cases.append(_Case(relaxation, relaxation.graph(), start, bound, scale))
-    return cases
+            examples.append(_Example(relaxation, relaxation.graph(), start, bound, scale))
+    return examples
 
 
-def _loss(network: DeepNetwork, cases: Sequence[_Case]) -> Tensor:
-    """Its value is the bound's, and its gradient reaches the network through the subgradient."""
-    batch = Batch.of([case.graph for case in cases], network.device)
+def _loss(network: DeepNetwork, examples: Sequence[_Example]) -> Tensor:
+    """The mean bound lost against the plain start, with the subgradient as its gradient."""
+    batch = Batch.of([example.graph for example in examples], network.device)
     changes = CORRECTION * network(batch)[:, 0]
-    gain, slopes = 0.0, []
-    for case, change in zip(
-        cases, np.split(changes.numpy(force=True), batch.starts[1:-1]), strict=True
-    ):
-        bound, subgradient = case.relaxation.evaluate(case.start + change)
-        gain += (bound - case.bound) / case.scale
-        slopes.append(subgradient / case.scale)
-    return -(gain + batch.put(np.concatenate(slopes)) @ (changes - changes.detach())) / len(cases)
+    gain = 0.0
+    slopes = []
+    of_each = np.split(changes.numpy(force=True), batch.starts[1:-1])
+    for example, change in zip(examples, of_each, strict=True):
+        bound, subgradient = example.relaxation.evaluate(example.start + change)
+        gain += (bound - example.bound) / example.scale
+        slopes.append(subgradient / example.scale)
+    zero_with_gradient = batch.put(np.concatenate(slopes)) @ (changes - changes.detach())
+    return -(gain + zero_with_gradient) / len(examples)
 
 
-def _with_best_pace(
-    bounder: LearnedMultipliers, cases: Sequence[_Case], deadline: float
+def _with_best_schedule(
+    bounder: LearnedMultipliers, examples: Sequence[_Example], deadline: float
 ) -> LearnedMultipliers:
-    """By mean rank, so that one slowly converging model does not decide for all."""
-    ranks = np.zeros(len(_PACES))
-    for case in cases:
-        if time.time() < deadline and (advice := bounder.start(case.relaxation)):
-            runs = (ascend(case.relaxation, advice[0], bounder.steps, pace) for pace in _PACES)
+    """The bounder with the step schedule that ends at the highest bounds.
+
+    It goes by mean rank, so that one slowly converging model does not decide for all.
+    """
+    ranks = np.zeros(len(_SCHEDULES))
+    for example in examples:
+        if time.time() < deadline and (advice := bounder.start(example.relaxation)):
+            runs = (
+                ascend(example.relaxation, advice[0], bounder.steps, each) for each in _SCHEDULES
+            )
             ranks += rankdata([max(bound for bound, _ in run) for run in runs])
-    return replace(bounder, pace=np.array(_PACES[ranks.argmax()]))
+    return replace(bounder, pace=np.array(_SCHEDULES[ranks.argmax()]))

@@ -11,9 +11,10 @@ from resolvent.nn.dense import DenseNetwork
 
 
 class LearnedConditioner(DenseNetwork):
-    """Its score is the log-odds that a good solution differs from the rounded LP value."""
+    """A network that scores the log-odds that a good solution differs from the rounded LP value."""
 
     def predict(self, vertex: LPSolution, columns: Ints) -> Guess:
+        """The rounded LP value, or the next integer where the network expects a change."""
         relaxed = vertex.point[columns]
         nearest = relaxed.round()
         toward = np.where(nearest < vertex.problem.upper[columns], 1.0, -1.0)

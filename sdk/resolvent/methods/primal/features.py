@@ -18,17 +18,21 @@ def describe(vertex: LPSolution, columns: Ints) -> Floats:
     tightened = vertex.tightened
     activity = tightened.matrix @ vertex.point
     width = np.clip(tightened.upper - tightened.lower, 1e-6, 1e6)
-    money = float(np.mean(abs(tightened.cost) * width)) or 1.0  # makes costs free of their unit
-    own = np.stack(_own(vertex, columns, activity, money), axis=1, dtype="f4")
-    return np.hstack([own, *_around(vertex, columns, activity, width / money, width)])
+    cost_unit = float(np.mean(abs(tightened.cost) * width)) or 1.0
+    own = np.stack(_own(vertex, columns, activity, cost_unit), axis=1, dtype="f4")
+    return np.hstack([own, *_around(vertex, columns, activity, width / cost_unit, width)])
 
 
-def _own(vertex: LPSolution, columns: Ints, activity: Floats, money: float) -> list[Floats]:
+def _own(vertex: LPSolution, columns: Ints, activity: Floats, cost_unit: float) -> list[Floats]:
     """The variable's value and coefficients, and what moving it alone would break."""
-    problem, value = vertex.tightened, vertex.point[columns]
+    problem = vertex.tightened
+    value = vertex.point[columns]
     terms = problem.matrix.T.tocsr()[columns]
-    owners, rows, size = entry_rows(terms), terms.indices, abs(terms.data)
-    in_cut, prices = rows >= vertex.problem.shape[0], abs(vertex.duals[rows]) / money
+    owners = entry_rows(terms)
+    rows = terms.indices
+    size = abs(terms.data)
+    in_cut = rows >= vertex.problem.shape[0]
+    prices = abs(vertex.duals[rows]) / cost_unit
     in_row = ~in_cut
 
     def total(entries: Floats | np.ndarray) -> Floats:
@@ -38,8 +42,8 @@ def _own(vertex: LPSolution, columns: Ints, activity: Floats, money: float) -> l
         value - value.round(),
         np.minimum(value - problem.lower[columns], 100.0),
         np.minimum(problem.upper[columns] - value, 100.0),
-        problem.cost[columns] / money,
-        vertex.reduced_costs[columns] / money,
+        problem.cost[columns] / cost_unit,
+        vertex.reduced_costs[columns] / cost_unit,
         *map(total, (in_cut, in_row, size * in_row, terms.data * in_row)),
     ]
     for target in (np.ceil(value - WHOLE) - 1, np.floor(value + WHOLE) + 1):
@@ -56,9 +60,13 @@ def _around(
     vertex: LPSolution, columns: Ints, activity: Floats, stake: Floats, width: Floats
 ) -> list[Floats]:
     """The state of the variables and rows nearby, averaged over one hop, then two, and so on."""
-    problem, point, m = vertex.problem, vertex.point, vertex.problem.shape[0]
-    above, below = point - problem.lower, problem.upper - point
-    fill, worth = np.minimum(above / width, 1.0), np.arcsinh(vertex.reduced_costs * stake)
+    problem = vertex.problem
+    point = vertex.point
+    m = vertex.problem.shape[0]
+    above = point - problem.lower
+    below = problem.upper - point
+    fill = np.minimum(above / width, 1.0)
+    worth = np.arcsinh(vertex.reduced_costs * stake)
     is_fractional = problem.integer & (abs(point - point.round()) > WHOLE)
     is_inside = (above > WHOLE) & (below > WHOLE)
     side = (activity[:m] > problem.row_upper - WHOLE).astype(float)
@@ -66,7 +74,8 @@ def _around(
     price = np.arcsinh(vertex.duals[:m] * (abs(problem.matrix) @ stake))
 
     signs = with_entries(problem.matrix, np.sign(problem.matrix.data).astype("f4"))
-    to_rows, to_columns = _averaging(signs), _averaging(signs.T.tocsr())
+    to_rows = _averaging(signs)
+    to_columns = _averaging(signs.T.tocsr())
     plain = abs(to_rows), abs(to_columns), [fill, worth, is_fractional, is_inside]
     signed = to_rows, to_columns, [fill, worth]
     features = []

@@ -8,7 +8,7 @@ from resolvent.lp.scaling import Scaled
 from resolvent.lp.start import Iterate, origin
 
 PATHS = ("ipm", "ot", "admm")
-_DECADES = 4  # by which the rest of a path shrinks, at an even pace, from clock 0 to clock 1
+_DECADES = 4  # by which the rest of a path shrinks, at an even rate, from clock 0 to clock 1
 
 
 def share_at(clock: Floats) -> Floats:
@@ -17,6 +17,7 @@ def share_at(clock: Floats) -> Floats:
 
 
 def clock_at(share: float) -> float:
+    """The clock at which this share of a path's length lies behind: the inverse of `share_at`."""
     return min(1.0, -math.log10(1 - share * (1 - 10**-_DECADES)) / _DECADES)
 
 
@@ -25,4 +26,4 @@ def source(path: str, scaled: Scaled) -> Iterate:
     if path == "ipm":
         method = InteriorPoint(scaled)
         return method.iterate(method.cold_start())
-    return scaled.outward(origin(scaled.problem))
+    return scaled.to_original(origin(scaled.problem))
