@@ -47,6 +47,7 @@ def policies(seed):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @settings(max_examples=150)
 @given(seed=st.integers(0, 10**9))
@@ -60,6 +61,7 @@ def test_status_and_objective_equal_brute_force(solver, seed):
         assert result.bound == pytest.approx(optimum, abs=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_no_bound_on_the_way_cuts_off_the_optimum(seed):
     problem = storage(seed, steps=40)
@@ -71,12 +73,14 @@ def test_no_bound_on_the_way_cuts_off_the_optimum(seed):
         assert all(m.bound is None or m.bound >= optimum - 1e-4 for m in result.trace)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_cuts_stay_valid_where_bounds_are_only_implied(solver, capfd):
     cutting = rv.Policy(conditioner=NearestInteger(), ladder=rv.Ladder(cut_rounds=8))
     for seed in range(60):
         problem = open_ended_milp(seed)
-        reference, result = rv.solve(problem, "highs"), rv.solve(problem, solver, cutting)
+        reference = rv.solve(problem, "highs")
+        result = rv.solve(problem, solver, cutting)
         assert result.status == reference.status, seed
         if reference.has_solution:
             assert result.bound <= reference.objective + 1e-5 * abs(reference.objective), seed

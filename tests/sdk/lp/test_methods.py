@@ -19,7 +19,8 @@ from resolvent.lp.start import Iterate
 from resolvent.presolve.standard import standard_form
 from support import SHARED, knapsack, needs_shared, open_ended_milp, random_milp, storage
 
-arrays, inf = rv.Problem.from_arrays, np.inf
+arrays = rv.Problem.from_arrays
+inf = np.inf
 AUCTION = next(rv.generate("auction-lp", seed=1))
 
 
@@ -41,7 +42,8 @@ def starting(**fields):
 
 
 def near_the_optimum(problem, noise):
-    exact, rng = rv.solve(standard_form(problem), "highs"), np.random.default_rng(0)
+    exact = rv.solve(standard_form(problem), "highs")
+    rng = np.random.default_rng(0)
     point, duals = (np.fromiter(named.values(), float) for named in (exact.values, exact.duals))
     point, duals = (v + noise * v.std() * rng.normal(size=len(v)) for v in (point, duals))
     return starting(point=point, duals=duals)
@@ -84,11 +86,14 @@ def test_an_lp_without_an_optimum_is_not_called_optimal(method, problem, status)
     assert (result.status, result.objective) == (status, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", [random_milp, open_ended_milp])
 def test_random_lps_agree_with_the_stock_solver(method, family):
     for seed in range(25):
-        problem, rng = rv.relax(family(seed)), np.random.default_rng(seed)
-        exact, (m, n) = rv.solve(problem, "highs"), problem.shape
+        problem = rv.relax(family(seed))
+        rng = np.random.default_rng(seed)
+        exact = rv.solve(problem, "highs")
+        m, n = problem.shape
         wild = starting(point=rng.normal(size=n), duals=0.1 * rng.normal(size=m))
         result = rv.solve(problem, "highs", wild if seed % 2 else None, 1e-7, lp_method=method)
         assert result.status == exact.status, seed
@@ -99,7 +104,9 @@ def test_any_duals_give_a_true_bound_or_none():
     bounds = []
     for seed in range(60):
         problem = standard_form(rv.relax(open_ended_milp(seed)))
-        exact, rng, (m, n) = rv.solve(problem, "highs"), np.random.default_rng(seed), problem.shape
+        exact = rv.solve(problem, "highs")
+        rng = np.random.default_rng(seed)
+        m, n = problem.shape
         duals = np.fromiter(exact.duals.values(), float) if exact.duals else np.zeros(m)
         for noise in (0, 1e-6, 1e-2, 1e3):
             guess = duals + noise * rng.normal(size=m)
@@ -133,7 +140,8 @@ def test_a_good_start_saves_iterations(method):
 
 def test_a_newton_step_corrects_a_start_that_breaks_its_rows():
     rng = np.random.default_rng(0)
-    matrix, inside = rng.normal(size=(10, 12)), rng.uniform(5, 9, 12)
+    matrix = rng.normal(size=(10, 12))
+    inside = rng.uniform(5, 9, 12)
     problem = arrays(rng.random(12), matrix, matrix @ inside, matrix @ inside)
     method = InteriorPoint(Scaled.of(problem))
     landed = method.corrected(method.warm_start(Iterate(0.5 * inside, np.zeros(10))))
@@ -165,7 +173,8 @@ def test_only_simplex_uses_a_basis(method):
 
 
 def test_a_point_starts_the_root_of_a_milp():
-    problem, plain = storage(0), rv.as_policy("no-learning")
+    problem = storage(0)
+    plain = rv.as_policy("no-learning")
     exact = near_the_optimum(rv.relax(problem), 0).lp_start
     warm = rv.solve(problem, policy=rv.Policy(conditioner=plain.conditioner, lp_start=exact))
     cold = rv.solve(problem, policy=plain)
@@ -182,6 +191,7 @@ def test_simplex_takes_over_from_a_capped_run(capped, monkeypatch):
     assert result.objective == pytest.approx(rv.solve(AUCTION).objective)
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_admm(monkeypatch):
     monkeypatch.setitem(runs.CAPS, "admm", 10**8)
     monkeypatch.setattr(runs, "_TIGHTEST", 1e-30)
@@ -243,6 +253,7 @@ def test_the_commands_take_a_method(cli, tmp_path):
         assert (status, json.loads(out)["lp_method"]) == (0, "ipm")
 
 
+@pytest.mark.slow
 @needs_shared
 def test_the_interior_point_method_matches_published_answers():
     with (SHARED / "instances" / "answers.csv").open() as file:

@@ -16,6 +16,8 @@ from resolvent.methods.basis.votes import StoredBases
 from resolvent.training.context import SolveOptions
 from support import storage
 
+pytestmark = pytest.mark.slow
+
 
 def lps(seeds, steps=96):
     return [rv.relax(storage(seed, steps)) for seed in seeds]
@@ -55,7 +57,8 @@ def test_other_shapes_get_their_vote_or_nothing(starts):
 
 def test_predicted_statuses_are_stored_whole(starts, tmp_path):
     rv.Policy(lp_start=starts[1]).save(tmp_path / "basis.policy")
-    loaded, (problem,) = rv.Policy.load(tmp_path / "basis.policy").lp_start, lps([60])
+    loaded = rv.Policy.load(tmp_path / "basis.policy").lp_start
+    (problem,) = lps([60])
     assert isinstance(loaded, PredictedBases)
     assert np.array_equal(loaded.predict(problem).basis, starts[1].predict(problem).basis)
 
@@ -77,6 +80,7 @@ def test_training_gives_a_start_that_saves_iterations(monkeypatch):
         "resolvent.methods.basis.training._TIMED", 0
     )  # or a race might keep the vote
     policy = rv.train(lps(range(30)), "basis", BUDGET, workers=1, progress=False)
+    assert isinstance(policy.lp_start, PredictedBases)
     cold, warm = (solves(lps(range(50, 55)), start) for start in (None, policy.lp_start))
     assert sum(r.iterations for r in warm) < 0.7 * sum(r.iterations for r in cold)
 

@@ -19,6 +19,7 @@ from resolvent.presolve.standard import standard_form
 from resolvent.training.context import SolveOptions
 from support import open_ended_milp, storage
 
+pytestmark = pytest.mark.slow
 FAMILY = list(rv.generate("auction-lp", 30, scale=0.25))
 UNSEEN = list(rv.generate("auction-lp", 6, seed=1, scale=0.25))
 TERMS = SolveOptions("highs", 1e-4, None, 0)
@@ -94,7 +95,8 @@ def test_a_foreign_or_broken_flow_changes_no_answer(policy):
     assert rv.solve(UNSEEN[0], policy=broken, lp_method="ipm").fallbacks == ("cold",)
     assert rv.solve(UNSEEN[0], policy=integrating(broken, None)).fallbacks == ("cold",)
     for problem in (rv.relax(open_ended_milp(seed)) for seed in range(8)):
-        exact, warm = rv.solve(problem), rv.solve(problem, policy=policy, lp_method="ipm")
+        exact = rv.solve(problem)
+        warm = rv.solve(problem, policy=policy, lp_method="ipm")
         assert warm.status == exact.status
         assert (warm.objective or 0) == pytest.approx(exact.objective or 0, 1e-6)
 
@@ -114,7 +116,8 @@ def test_lps_without_an_optimum_teach_nothing():
 @pytest.mark.parametrize("path", PATHS)
 def test_a_path_leads_from_near_its_source_to_the_optimum(path):
     problem = standard_form(FAMILY[0])
-    scaled, n = Scaled.of(problem), problem.shape[1]
+    scaled = Scaled.of(problem)
+    n = problem.shape[1]
     knots = Tracer(path, 0.4)(problem, TERMS, np.inf)["path"]
     assert problem.objective(knots[-1, :n]) == pytest.approx(rv.solve(problem).objective, 1e-5)
     states = knots / np.concatenate(scaled.units)

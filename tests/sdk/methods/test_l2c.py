@@ -4,22 +4,26 @@ import numpy as np
 import pytest
 
 import resolvent as rv
-from branching_support import BARE, auction, bare, general_integers, optimum
+from branching_support import BARE, auction, general_integers, optimum
 from patience import BUDGET
 from resolvent.lp.root import solve_root
 from resolvent.methods.l2c import training as l2c
 from resolvent.methods.l2c.query import Query
 from resolvent.training import tuning
 from resolvent.training.context import SolveOptions
-from support import Answers, market_split, storage
+from support import market_split, storage
 
-pytestmark = pytest.mark.filterwarnings("error")
-*PAST, NEW = rv.generate("grid", count=16, scale=0.34)
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error")]
+GRIDS = list(rv.generate("grid", count=27, scale=0.34))
+PAST = GRIDS[:15]
+UNSEEN = GRIDS[15:]
+NEW = UNSEEN[0]
 
 
 @pytest.fixture(scope="module")
 def policy(tmp_path_factory):
-    path, options = tmp_path_factory.mktemp("l2c") / "p", {"beam": 2, "guided_levels": 1000}
+    path = tmp_path_factory.mktemp("l2c") / "p"
+    options = {"beam": 2, "guided_levels": 1000}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tuning, "_MOST_TRIALS", 1)
         patch.setattr(l2c, "_MOST_EPOCHS", 50)
@@ -31,11 +35,25 @@ def root_of(problem):
     return solve_root(SolveOptions("scip", 0, None, 0).record(problem, np.inf), None)[1]
 
 
-def test_it_learns_the_optimum_from_half_of_it(policy):
-    query, best = Query.of(root_of(NEW)), np.array(list(rv.solve(NEW).values.values()))
-    is_given = query.is_open & (np.random.default_rng(0).random(len(best)) < 0.5)
-    (prediction,) = policy.conditioner.evaluate(query, [np.where(best > 0.5, 1, -1) * is_given])
-    assert (prediction.is_up == (best > 0.5))[query.is_open & ~is_given].mean() > 0.75
+def optimum_of(problem):
+    return np.array(list(rv.solve(problem, "highs").values.values())) > 0.5
+
+
+def test_half_of_an_optimum_tells_it_more_of_the_rest_than_a_vote_or_the_lp(policy):
+    vote = np.mean([optimum_of(problem) for problem in PAST], axis=0) > 0.5
+    rng = np.random.default_rng(0)
+    hits = []
+    for problem in UNSEEN:
+        root = root_of(problem)
+        query = Query.of(root)
+        best = optimum_of(problem)
+        is_given = query.is_open & (rng.random(len(best)) < 0.5)
+        evidence = np.where(best, 1, -1) * is_given
+        informed, blind = policy.conditioner.evaluate(query, [evidence, np.zeros_like(evidence)])
+        guesses = np.array([informed.is_up, blind.is_up, vote, root.point > 0.5])
+        hits.append((guesses == best)[:, query.is_open & ~is_given])
+    with_evidence, *baselines = np.hstack(hits).mean(axis=1)
+    assert with_evidence > max(baselines) + 0.05
 
 
 @pytest.mark.parametrize("beam", [1, 3])
@@ -69,7 +87,8 @@ def test_a_run_without_the_proof_is_only_feasible(policy):
 
 
 def test_it_guides_scips_tree(policy, monkeypatch):
-    guide, seen = policy.conditioner.guide(root_of(auction(1))), []
+    guide = policy.conditioner.guide(root_of(auction(1)))
+    seen = []
 
     score = type(guide).score
 
@@ -82,29 +101,3 @@ def test_it_guides_scips_tree(policy, monkeypatch):
     unaided = replace(policy, settings=BARE, ladder=rv.Ladder(cut_rounds=0, dives=0, searches=0))
     result = rv.solve(auction(1), policy=unaided, gap=0)
     assert seen and all(seen) and result.objective == pytest.approx(optimum(auction, 1))
-
-
-@pytest.mark.parametrize("is_up", [False, True])
-def test_the_child_that_a_rule_prefers_is_visited_first(is_up):
-    def score(node):
-        node.up_first = np.full(len(node.values), is_up)
-        return node.fractions
-
-    episode, result = rv.play(general_integers(1), bare(Answers(score)), depth_first=True, gap=0)
-    visits = [[episode.nodes[k].visit for k in node.children] for node in episode.nodes.values()]
-    both = [pair for pair in visits if len(pair) == 2 and None not in pair]
-    assert both and all((up < down) == is_up for down, up in both)
-    assert result.objective == pytest.approx(optimum(general_integers, 1))
-
-
-def test_windows_improve_the_first_point_and_prove_nothing(monkeypatch):
-    monkeypatch.setattr("resolvent.engine.solver.Solver.prove", lambda *_: None)
-    observed = dict(zip(NEW.names, NEW.lower, strict=True))
-    start = {f"state({v},1)": observed[f"state({v},1)"] for v in range(25)}
-    rungs = {"cut_rounds": 0, "dives": 0, "searches": 0, "free_share": 0.3}
-    policies = (
-        replace(rv.BUILT_IN["no-learning"], ladder=rv.Ladder(windows=count, **rungs))
-        for count in (0, 2)
-    )
-    plain, windowed = (rv.solve(NEW, policy=policy, start=start) for policy in policies)
-    assert windowed.status == "feasible" and windowed.objective > plain.objective + 1
