@@ -28,6 +28,8 @@ _MOST_BRANCHES = 20_000
 _MOST_FAILURES = 50  # runs that gave neither a point nor a verdict
 _AUDIT_NODES = 500
 _AUDIT_BRANCHES = 100
+_AUDIT_SECONDS = 2.0
+_AUDIT_SHARE = 0.1  # of the time that the proof took, if that is more
 
 
 def prove(solver: Solver, problem: Problem) -> None:
@@ -51,7 +53,8 @@ def _audited(solver: Solver, bound: float) -> float:
     """A solver can also lose a feasible point. Look for one in other units, without presolve."""
     record = solver.record
     before = solver.record.objective
-    _Tree(solver, is_audit=True, is_brief=True).search(record.problem)
+    deadline = record.seconds + max(_AUDIT_SECONDS, _AUDIT_SHARE * record.seconds)
+    _Tree(solver, is_audit=True, is_brief=True, deadline=deadline).search(record.problem)
     if record.objective >= min(bound, before) - record.resolution:
         return bound
     return _Tree(solver, is_audit=True).search(record.problem)
@@ -70,6 +73,7 @@ class _Tree:
     solver: Solver
     is_audit: bool = False
     is_brief: bool = False
+    deadline: float = math.inf  # in the record's seconds
     _failures: int = 0
 
     def search(self, problem: Problem) -> float:
@@ -79,7 +83,7 @@ class _Tree:
         waiting = [_Branch(record.problem.lower, record.problem.upper, first)]
         lowest = math.inf  # of the branches that are done
         for _ in range(_AUDIT_BRANCHES if self.is_brief else _MOST_BRANCHES):
-            if not waiting or record.is_over() or self._failures > _MOST_FAILURES:
+            if not waiting or self._must_end() or self._failures > _MOST_FAILURES:
                 break
             bound, children = self._visit(waiting.pop())
             waiting += children
@@ -130,6 +134,9 @@ class _Tree:
                 children.append(_Branch(lower, upper, bound))
         return bound, children
 
+    def _must_end(self) -> bool:
+        return self.solver.record.is_over() or self.solver.record.seconds > self.deadline
+
     def _settles(self, bound: float) -> bool:
         return bound == math.inf or self.solver.record.closes(bound)
 
@@ -177,6 +184,8 @@ class _Tree:
             self._hold_integers(problem, point)
         if self._holds_best_point(problem) and record.refutes(bound):
             bound = -math.inf
+        if self.is_brief and outcome.end in _LIMITS and not self._settles(bound):
+            self.deadline = -math.inf  # its nodes are spent
         is_own_limit = self.is_brief or self._settles(bound) or record.is_over()
         if outcome.end in _LIMITS and not (is_own_limit or solver.is_concurrent):
             record.stop_reason = _LIMITS[outcome.end]
@@ -195,7 +204,7 @@ class _Tree:
 
         def should_stop() -> bool:
             knows_of_points = is_first and not solver.is_concurrent
-            return record.is_over() or (not knows_of_points and record.closes(latest))
+            return self._must_end() or (not knows_of_points and record.closes(latest))
 
         best = record.point if self._holds_best_point(problem) else None
         return solver.run(

@@ -24,6 +24,11 @@ def policy(request):
     return request.param
 
 
+@pytest.fixture(autouse=True)
+def patient_audit(monkeypatch):
+    monkeypatch.setattr("resolvent.engine.proof._AUDIT_SECONDS", math.inf)
+
+
 @cache
 def enumerated(family, seed):
     problem = family(seed)
