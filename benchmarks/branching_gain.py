@@ -21,7 +21,9 @@ class Stopwatch:
     """Times a brancher's features and inference."""
 
     def __init__(self, brancher):
-        self.brancher, self.seconds, self.nodes = brancher, 0.0, 0
+        self.brancher = brancher
+        self.seconds = 0.0
+        self.nodes = 0
 
     def score(self, node):
         began = time.perf_counter()
@@ -41,7 +43,8 @@ def main():
     args = parser.parse_args()
 
     first, *problems = map(rv.as_problem, sorted(args.folder.glob("*.mps")))
-    policy, problems = args.policy, problems[: args.count]
+    policy = args.policy
+    problems = problems[: args.count]
     if args.agreement:
         marks = (measure_agreement(problem, policy, 1e-4, 0) for problem in problems)
         print(Agreement.pooled([mark for mark in marks if mark]))

@@ -19,7 +19,8 @@ def main():
     parser.add_argument("--count", type=int, default=30)
     args = parser.parse_args()
 
-    paths, leads = sorted(args.folder.glob("*.mps")), []
+    paths = sorted(args.folder.glob("*.mps"))
+    leads = []
     for policy in args.policies:
         rv.solve(paths[0], policy=policy, time_limit=1)  # warms up
     for problem in map(rv.as_problem, paths):

@@ -26,11 +26,13 @@ from resolvent_hydro.model.layout import compile_case
 
 
 def weeks(args):
-    valley, policy = hydro.Valley.built_in("full"), rv.Policy.load(args.policy)
+    valley = hydro.Valley.built_in("full")
+    policy = rv.Policy.load(args.policy)
     inputs = valley, hydro.read_prices(args.prices), hydro.read_inflows(args.inflows)
     contenders = {"trained": (None, policy), "no-learning": (None, "no-learning")}
     contenders |= {f"stock {name}": (name, None) for name in ("scip", "highs") if args.cap}
-    seconds, stopped = {label: [] for label in contenders}, dict.fromkeys(contenders, 0)
+    seconds = {label: [] for label in contenders}
+    stopped = dict.fromkeys(contenders, 0)
     compiling = 0.0
     for start in args.starts:
         on_curve = end_of(valley.reservoirs[0], pd.Timestamp(start, tz=valley.timezone), 0.0).least
@@ -60,7 +62,8 @@ def year(args):
     with tempfile.TemporaryDirectory() as folder:
         inputs = valley, args.prices, args.inflows, args.start
         took, plan = timed(hydro.roll, *inputs, days=365, checkpoints=folder)
-    data, proven = plan.data, sum(solve.status == "optimal" for solve in plan.solves)
+    data = plan.data
+    proven = sum(solve.status == "optimal" for solve in plan.solves)
     print(f"{took:.1f} s, {proven} of {len(plan.solves)} windows proven, EUR {plan.revenue:,.0f}")
     spilled = data["spill"].sum("time").to_series() * plan.case.step.total_seconds() / 1e6
     print(f"hm3 spilled: {spilled.round(1).to_dict()}")

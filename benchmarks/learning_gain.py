@@ -20,7 +20,8 @@ import resolvent as rv
 import resolvent_hydro as hydro
 from resolvent_hydro.solving.budget import shipped_policy
 
-read_prices, read_inflows = cache(hydro.read_prices), cache(hydro.read_inflows)
+read_prices = cache(hydro.read_prices)
+read_inflows = cache(hydro.read_inflows)
 
 
 def schedule(folder, case):
@@ -38,7 +39,8 @@ def main():
     parser.add_argument("--repeats", type=int, default=3, help="the median of these counts")
     args = parser.parse_args()
 
-    learned, plain = args.policy or shipped_policy(), rv.as_policy("no-learning")
+    learned = args.policy or shipped_policy()
+    plain = rv.as_policy("no-learning")
     contenders = {} if args.policy else {"stock SCIP on operating ranges": None}
     contenders |= {
         "no-learning": plain,

@@ -54,7 +54,8 @@ class Constant:
 
     def __init__(self, problem):
         solution = stock(standard_form(problem))[0].getSolution()
-        self.value, self.dual = fmean(solution.col_value), fmean(solution.row_dual)
+        self.value = fmean(solution.col_value)
+        self.dual = fmean(solution.row_dual)
 
     def predict(self, problem):
         m, n = problem.shape
@@ -108,7 +109,8 @@ def flows(args):
 
 
 def basis(args):
-    problems, lender = list(map(rv.relax, model_files(args.folder))), rv.relax(args.borrow)
+    problems = list(map(rv.relax, model_files(args.folder)))
+    lender = rv.relax(args.borrow)
     lp, root = solve_root(Record(lender, standard_form(lender), 0, np.inf, 0), None)
     borrowed = rv.Policy(lp_start=Fixed(rv.WarmStart(lp.statuses(root))))
     stock_basis = stock(lender)[0].getBasis()
@@ -148,7 +150,8 @@ def answers(args):
     for row in rows:
         problem = rv.as_problem(args.csv.parent / row["file"])
         if problem.is_lp:
-            result, line = rv.solve(problem, lp_method="ipm"), ""
+            result = rv.solve(problem, lp_method="ipm")
+            line = ""
             if row["objective"]:
                 error = abs(result.objective / float(row["objective"]) - 1)
                 line = f"error {error:.0e}, {result.iterations} iterations, HiGHS {ipx(problem)} "

@@ -100,7 +100,8 @@ def plugin(bench):
 
             def solve(factory, model=model, **terms):
                 interface = pyo.SolverFactory(factory, **terms)  # a new one remembers no model
-                interface.config.rel_gap, interface.config.threads = 0.01, 1
+                interface.config.rel_gap = 0.01
+                interface.config.threads = 1
                 interface.solve(model)
 
             pair = partial(solve, "resolvent", solver=solver), partial(solve, stock)

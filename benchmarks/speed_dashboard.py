@@ -47,7 +47,8 @@ def open_page(page, address):
 
 
 def measure(browser, folder, report):
-    page, began = new_page(browser), time.perf_counter()
+    page = new_page(browser)
+    began = time.perf_counter()
     with dashboard(folder) as address:
         open_page(page, address)
         first = time.perf_counter() - began

@@ -73,7 +73,8 @@ def memory(bench):
     """1,000 solves in one process, after 100 that fill its caches"""
     problems = list(rv.generate("setcover", 20, bench.seed, scale=0.06))
     for solver, policy in (("scip", None), ("highs", None), ("scip", "no-learning")):
-        sizes, seconds = [], []
+        sizes = []
+        seconds = []
         for k in range(1100):
             seconds.append(timed(rv.solve, problems[k % len(problems)], solver, policy)[0])
             if k in (99, 1099):
@@ -101,7 +102,8 @@ def _longer(bench, times):
 
 def _wider(bench, copies):
     """Copies of the valley with every feature, each draining into the next."""
-    lakes, full = [], hydro.Valley.built_in("full")
+    lakes = []
+    full = hydro.Valley.built_in("full")
     for k in range(copies):
         for lake in full.reservoirs:
             links = ("name", "downstream", "spill_to", "pump_from")
@@ -115,7 +117,8 @@ def _wider(bench, copies):
 
 def _trivial(bench, times):
     """A file of 100,000 nonzeros or a multiple, whose optimum is zero: loading is all the work."""
-    size, rng = 10_000 * times, np.random.default_rng(bench.seed)
+    size = 10_000 * times
+    rng = np.random.default_rng(bench.seed)
     matrix = random_array((size, size), density=10 / size, rng=rng)
     path = bench.scratch / f"{size}.mps"
     if not path.exists():
@@ -134,7 +137,8 @@ def _apart(call):
     """Seconds and added peak megabytes, in a copy of this process, which keeps no model."""
 
     def measure():
-        before, began = resource.getrusage(resource.RUSAGE_SELF), time.perf_counter()
+        before = resource.getrusage(resource.RUSAGE_SELF)
+        began = time.perf_counter()
         call()
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before.ru_maxrss
         answers.put((time.perf_counter() - began, peak / 1024))

@@ -15,12 +15,14 @@ from scipy.stats import bootstrap
 
 import resolvent as rv
 
-CHANCE, MOST_NODES = 0.05, 15  # of one instance
+CHANCE = 0.05
+MOST_NODES = 15  # of one instance
 
 
 class Examiner:
     def __init__(self, branchers):
-        self.branchers, self.marks = branchers, []
+        self.branchers = branchers
+        self.marks = []
 
     def score(self, node):
         if len(node.values) > 1 and node.rng.random() < CHANCE:

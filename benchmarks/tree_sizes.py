@@ -53,7 +53,8 @@ def main():
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
 
-    names, first = args.files + args.also, rv.Policy.load(args.files[0].partition(":")[0])
+    names = args.files + args.also
+    first = rv.Policy.load(args.files[0].partition(":")[0])
     first = replace(first, history=None)  # so that a rule is used on other families too
     policies = [contender(name, first) for name in names]
     paths = sorted(args.folder.glob("*.mps"))[: args.count]

@@ -30,7 +30,8 @@ def main():
     for number, path in enumerate(sorted(args.days.glob("*.json"))):
         part = "test" if number % 3 == 2 else "train"
         (args.out / part).mkdir(parents=True, exist_ok=True)
-        day, rng = json.loads(path.read_text()), np.random.default_rng([args.seed, number])
+        day = json.loads(path.read_text())
+        rng = np.random.default_rng([args.seed, number])
         for k, problem in enumerate(perturbed(day, getattr(args, part), rng)):
             rv.write_problem(problem, args.out / part / f"{path.stem}_{k:02d}.mps")
         print(f"{path.stem}: {part}", flush=True)

@@ -7,9 +7,12 @@ import resolvent as rv
 
 
 def battery(day, hours=range(96)):  # charges freely, but discharges at 4 to 10 MW or not at all
-    rng, m = np.random.default_rng(day), pyo.ConcreteModel(f"day {day}")
-    price, sun = rng.uniform(20, 120, len(hours)), rng.uniform(0, 6, len(hours))
-    m.out, m.charge = pyo.Var(hours, bounds=(0, 10)), pyo.Var(hours, bounds=(0, 40))
+    rng = np.random.default_rng(day)
+    m = pyo.ConcreteModel(f"day {day}")
+    price = rng.uniform(20, 120, len(hours))
+    sun = rng.uniform(0, 6, len(hours))
+    m.out = pyo.Var(hours, bounds=(0, 10))
+    m.charge = pyo.Var(hours, bounds=(0, 40))
     m.on = pyo.Var(hours, domain=pyo.Binary)
     m.rules = pyo.ConstraintList()
     for t in hours:

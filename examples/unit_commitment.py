@@ -22,7 +22,8 @@ def build(day):
     m = pyo.ConcreteModel()
     m.hours = pyo.RangeSet(0, day["time_periods"] - 1)
     m.load_factor = pyo.Param(m.hours, initialize=1.0, mutable=True)
-    thermal, renewable = day["thermal_generators"], day["renewable_generators"]
+    thermal = day["thermal_generators"]
+    renewable = day["renewable_generators"]
     m.unit = pyo.Block(sorted(thermal))
     for name, unit in m.unit.items():
         data = SimpleNamespace(**thermal[name])
@@ -33,7 +34,9 @@ def build(day):
         return tuple(renewable[name][f"power_output_{end}"][t] for end in ("minimum", "maximum"))
 
     m.renewable = pyo.Var(sorted(renewable), m.hours, bounds=available)
-    m.demand, m.reserve, units = pyo.Constraint(m.hours), pyo.Constraint(m.hours), m.unit.values
+    m.demand = pyo.Constraint(m.hours)
+    m.reserve = pyo.Constraint(m.hours)
+    units = m.unit.values
     for t in m.hours:
         supply = sum(u.power[t] for u in units()) + sum(m.renewable[w, t] for w in renewable)
         m.demand[t] = supply == m.load_factor[t] * day["demand"][t]
@@ -46,8 +49,10 @@ def add_commitment(u, g, hours):
     """When the unit runs, and what its starts cost: more the longer it has been off."""
     kinds = range(len(g.startup))
     u.on, u.start, u.stop = (pyo.Var(hours, domain=pyo.Binary) for _ in range(3))
-    u.start_kind, u.switching = pyo.Var(kinds, hours, domain=pyo.Binary), pyo.ConstraintList()
-    up, down = min(g.time_up_minimum, len(hours)), min(g.time_down_minimum, len(hours))
+    u.start_kind = pyo.Var(kinds, hours, domain=pyo.Binary)
+    u.switching = pyo.ConstraintList()
+    up = min(g.time_up_minimum, len(hours))
+    down = min(g.time_down_minimum, len(hours))
     for t in hours:
         if g.must_run or (g.unit_on_t0 and t < g.time_up_minimum - g.time_up_t0):
             u.on[t].setlb(1)
@@ -73,17 +78,22 @@ def add_commitment(u, g, hours):
 
 def add_dispatch(u, g, hours):
     """Its output is a mix of the points of its cost curve, within its ramps."""
-    least, most, curve = g.power_output_minimum, g.power_output_maximum, g.piecewise_production
+    least = g.power_output_minimum
+    most = g.power_output_maximum
+    curve = g.piecewise_production
     points = range(len(curve))
     u.extra, u.reserve = (pyo.Var(hours, bounds=(0, None)) for _ in range(2))  # above the minimum
-    u.mix, u.limits = pyo.Var(points, hours, bounds=(0, 1)), pyo.ConstraintList()
+    u.mix = pyo.Var(points, hours, bounds=(0, 1))
+    u.limits = pyo.ConstraintList()
     u.power = pyo.Expression(hours, rule=lambda u, t: least * u.on[t] + u.extra[t])
-    on_start, on_stop = max(most - g.ramp_startup_limit, 0), max(most - g.ramp_shutdown_limit, 0)
+    on_start = max(most - g.ramp_startup_limit, 0)
+    on_stop = max(most - g.ramp_shutdown_limit, 0)
     before = g.unit_on_t0 * (g.power_output_t0 - least)
     if g.unit_on_t0 and g.power_output_t0 > g.ramp_shutdown_limit:
         u.stop[0].setub(0)
     for t in hours:
-        offered, room = u.extra[t] + u.reserve[t], (most - least) * u.on[t]
+        offered = u.extra[t] + u.reserve[t]
+        room = (most - least) * u.on[t]
         u.limits.add(offered <= room - on_start * u.start[t])
         if t + 1 in hours:
             u.limits.add(offered <= room - on_stop * u.stop[t + 1])

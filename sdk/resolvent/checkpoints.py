@@ -30,7 +30,7 @@ class Digest(str):
 
 
 def digest(*parts: object, data: bytes = b"", prefix: str = "") -> Digest:
-    """A name for the parts, by their `repr`, and for any data."""
+    """A short key that follows from the `repr` of these parts."""
     earlier = repr(_by_earlier_names(parts)).replace("(SolveOptions(", "(Terms(")
     hashes = (hashlib.sha256(text.encode() + data).hexdigest() for text in (repr(parts), earlier))
     return Digest(*(prefix + full[:32] for full in hashes))
@@ -52,6 +52,7 @@ def _migrated(folder: Path, name: str, suffix: str = "") -> Path:
 
 
 def matrix_arrays(matrix: csr_array) -> Arrays:
+    """A sparse matrix's three arrays, by name, to be stored."""
     return {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr}
 
 
@@ -62,13 +63,14 @@ def graph_matrix(arrays: Arrays) -> csr_array:
 
 
 class Store:
-    """The folder `run`, in `parent` or else in the user's cache folder."""
+    """One run's checkpoints: the folder `run`, in `parent` or else in the user's cache folder."""
 
     def __init__(self, parent: PathLike | None, run: str) -> None:
         self._folder = _migrated(Path(parent or platformdirs.user_cache_path("resolvent")), run)
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def get(self, key: str) -> Arrays | None:
+        """The arrays under this key, or None if they are missing or damaged."""
         with (
             contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile),
             _migrated(self._folder, key, ".npz").open("rb") as file,
@@ -77,13 +79,16 @@ class Store:
         return None
 
     def put(self, key: str, arrays: Arrays) -> None:
+        """Store the arrays under this key, whole or not at all."""
         self._folder.mkdir(mode=0o700, exist_ok=True)  # a twin run may have finished and left
         with replacing(self._folder / f"{key}.npz") as draft:
             np.savez(draft, allow_pickle=False, **arrays)
 
     def discard(self, keys: Iterable[str]) -> None:
+        """Delete the checkpoints under these keys, where there are any."""
         for key in keys:
             (self._folder / f"{key}.npz").unlink(missing_ok=True)
 
     def remove(self) -> None:
+        """Delete the run's folder, with all that it holds."""
         shutil.rmtree(self._folder, ignore_errors=True)

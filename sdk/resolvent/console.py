@@ -8,6 +8,7 @@ err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap
 
 
 def progress_bars(shown: bool) -> Progress:
+    """Progress bars on standard error, drawn only if `shown` and on a terminal."""
     return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),

@@ -42,7 +42,7 @@ def in_words(error: Exception) -> str:
 
 @contextmanager
 def needs_extra(extra: str, purpose: str) -> Iterator[None]:
-    """Wraps the imports that only an extra installs."""
+    """Wrap the imports that only an extra installs, and say how to install it if they fail."""
     try:
         yield
     except ModuleNotFoundError as error:

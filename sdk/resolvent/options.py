@@ -7,7 +7,9 @@ from typing import Annotated
 
 from typer import Option
 
-Solver = Annotated[str | None, Option(help="scip or highs; by default the policy's, else scip.")]
+Solver = Annotated[
+    str | None, Option(help="A solver, such as scip or highs; by default the policy's, else scip.")
+]
 Gap = Annotated[float, Option(help="The relative gap to prove.")]
 TimeLimit = Annotated[float | None, Option(help="Seconds for one solve.")]
 Threads = Annotated[int, Option(help="Threads for the solver.")]
@@ -27,7 +29,7 @@ Strict = Annotated[bool, Option("--strict", help="Exit with 1 unless the gap is 
 
 @contextmanager
 def resumable() -> Iterator[None]:
-    """Wraps long work that keeps checkpoints."""
+    """Wrap long work that keeps checkpoints, and at Ctrl-C say how to resume it."""
     try:
         yield
     except KeyboardInterrupt:

@@ -42,7 +42,8 @@ _LIMITS = {
     StopReason.STOPPED: TerminationCondition.interrupted,
 }
 _SOLUTIONS = {Status.OPTIMAL: SolutionStatus.optimal, Status.FEASIBLE: SolutionStatus.feasible}
-_ABOUT_FILES = {"keepfiles", "solnfile", "solver_io", "writer_config", "file_determinism"}
+# These are about model files, of which we write none.
+_IGNORED_KEYWORDS = {"keepfiles", "solnfile", "solver_io", "writer_config", "file_determinism"}
 
 
 class _Config(BranchAndBoundConfig):
@@ -65,7 +66,7 @@ class Resolvent(SolverBase):
     result: Result | None = None
 
     def available(self) -> Availability:
-        """Always: both solvers are installed with Resolvent."""
+        """Whether it can solve: always, since the built-in solvers are installed with it."""
         return Availability.FullLicense
 
     def version(self) -> tuple[int, ...]:
@@ -142,14 +143,14 @@ class _LegacyResolvent(LegacySolverWrapper, Resolvent):
     """The solver for `pyomo.environ.SolverFactory`."""
 
     def __init__(self, **keywords: Any) -> None:
-        super().__init__(**{key: keywords[key] for key in keywords.keys() - _ABOUT_FILES})
+        super().__init__(**{key: keywords[key] for key in keywords.keys() - _IGNORED_KEYWORDS})
 
     def solve(self, model: Any, *, suffixes: Sequence[str] | None = None, **keywords: Any) -> Any:
         """Solve the model. A solve that finds no solution is a result here, not an error."""
         # Pyomo's own wrapper refuses `logfile` and `suffixes`, and keeps each call's limits.
         for suffix in set(suffixes or ()) - {"dual", "rc"}:
             raise InputError(f"the suffix {suffix!r} is not supported; choose from dual, rc")
-        results = self._results(model, _in_new_words(keywords))
+        results = self._results(model, _as_config_keywords(keywords))
         loader = results.solution_loader
         legacy, entry = self._map_results(model, results)
         legacy.timing_info = results.timing_info.value()
@@ -175,9 +176,11 @@ class _LegacyResolvent(LegacySolverWrapper, Resolvent):
         return True
 
 
-def _in_new_words(keywords: Mapping[str, Any]) -> dict[str, Any]:
+def _as_config_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """The keywords of a legacy `solve`, as `config` knows them."""
-    given = {key: x for key, x in keywords.items() if x is not None and key not in _ABOUT_FILES}
+    given = {
+        key: x for key, x in keywords.items() if x is not None and key not in _IGNORED_KEYWORDS
+    }
     for old, new in (("timelimit", "time_limit"), ("options", "solver_options")):
         if old in given and new in given:
             raise InputError(f"give {old} or {new}, not both")
@@ -283,6 +286,6 @@ def _chosen(pairs: Pairs, wanted: Sequence[Any] | None) -> Mapping[Any, float]:
     return ComponentMap((member, every[member]) for member in wanted if member in every)
 
 
-SolverFactory.register("resolvent", doc="SCIP or HiGHS, guided by a learned policy")(
+SolverFactory.register("resolvent", doc="A MILP solver, guided by a learned policy")(
     Resolvent, _LegacyResolvent
 )

@@ -24,12 +24,17 @@ Answer = TypeVar("Answer")
 
 # By default, loky takes torch or a large tree for a leak, and restarts the worker.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
-_CONNECT_SECONDS = _FIRST_WORKER_SECONDS = 10
-_TIDYING_SECONDS = _WATCH_SECONDS = 0.5
+_CONNECT_SECONDS = 10
+_FIRST_WORKER_SECONDS = 10
+_TIDYING_SECONDS = 0.5
+_WATCH_SECONDS = 0.5
 
 
 class Pool:
-    """`workers` processes, by default one for each core; or those of the scheduler at `cluster`."""
+    """Runs tasks in parallel, on `workers` processes or on the Dask cluster at `cluster`.
+
+    By default there is one process for each core.
+    """
 
     def __init__(self, workers: int | None = None, cluster: str | None = None) -> None:
         if workers is not None and workers < 1:
@@ -40,7 +45,8 @@ class Pool:
         if self._client is not None:
             from distributed import KilledWorker
 
-            self._crashes, available = (KilledWorker,), len(self._client.nthreads())
+            self._crashes = (KilledWorker,)
+            available = len(self._client.nthreads())
         self.workers: int = workers or available
         self._earlier_threads = set(threading.enumerate())
 
@@ -56,18 +62,18 @@ class Pool:
         kills its worker is skipped, with a warning. While workers are busy, `meanwhile` is called
         for as long as it returns true; on this machine, it takes the place of one worker.
         """
-        slots = max(1, self.workers - (meanwhile is not None and self._client is None))
+        takes_a_core = meanwhile is not None and self._client is None
+        slots = max(1, self.workers - takes_a_core)
         waiting = enumerate(items)
         running: dict[Future[Answer], tuple[int, Item]] = {}
         suspects: list[tuple[int, Item]] = []
         while True:
             is_retry = bool(suspects) and not running
             free = 0 if suspects else slots - len(running)
-            for index, item in [suspects.pop()] if is_retry else islice(waiting, free):
-                running[self._executor().submit(_warmed_up, task, item, registrations())] = (
-                    index,
-                    item,
-                )
+            starting = [suspects.pop()] if is_retry else islice(waiting, free)
+            for index, item in starting:
+                future = self._executor().submit(_warmed_up, task, item, registrations())
+                running[future] = index, item
             if not running:
                 return
             while meanwhile and not any(future.done() for future in running) and meanwhile():
@@ -89,7 +95,7 @@ class Pool:
         return self
 
     def __exit__(self, *failure: object) -> None:
-        """Some workers may still be at a task that was given up."""
+        """End the local workers, even those at a task that was given up, or leave the cluster."""
         if self._client is None:
             self._executor().shutdown(kill_workers=True)  # type: ignore[call-arg]
             # Loky does not wait for the thread that frees its semaphores. An exit that cuts that
@@ -101,7 +107,7 @@ class Pool:
             self._client.close()
 
     def _executor(self) -> Executor:
-        """Loky replaces a broken pool, and needs no `__main__` guard in the user's script."""
+        """The cluster's, or else loky's: it replaces a broken pool and needs no main guard."""
         if self._client is not None:
             return self._client.get_executor(pure=False)
         return loky.get_reusable_executor(

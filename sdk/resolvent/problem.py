@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, vstack
 from resolvent.arrays import Bools, Floats, Ints, entry_rows
 from resolvent.errors import InputError
 
-INFINITE = 1e20  # both solvers read anything this large as infinite
+INFINITE = 1e20  # solvers read anything this large as infinite
 LARGEST_COEFFICIENT = 1e15
 
 
@@ -92,16 +92,17 @@ class Problem:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """(rows, variables)"""
+        """The number of rows, and the number of variables."""
         return self.matrix.shape
 
     @property
     def is_lp(self) -> bool:
+        """Whether no variable is integer or semi-continuous."""
         return not (self.integer.any() or self.semi.any())
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal for problems with the same numbers, whatever their names."""
+        """A hash of the problem's numbers, whatever its names."""
         digest = hashlib.sha256(repr((self.shape, self.offset, self.maximize)).encode())
         entries = (self.matrix.data, self.matrix.indices, self.matrix.indptr)
         limits = (self.row_lower, self.row_upper, self.lower, self.upper)
@@ -110,6 +111,7 @@ class Problem:
         return digest.hexdigest()[:32]
 
     def objective(self, point: Floats) -> float:
+        """The objective's value at this point, constant included."""
         # Not a dot product: BLAS would start threads that nobody asked for.
         return float((self.cost * point).sum()) + self.offset
 
@@ -125,6 +127,7 @@ class Problem:
         )
 
     def with_only_rows(self, rows: Ints) -> Self:
+        """This problem with these rows alone, in the order given."""
         return replace(
             self,
             matrix=self.matrix[rows],
@@ -135,7 +138,9 @@ class Problem:
 
     def with_columns(self, cost: Floats, lower: Floats, upper: Floats, integer: bool) -> Self:
         """This problem with more variables, which are in no row yet."""
-        (m, n), count, old = self.shape, len(cost), self.matrix
+        m, n = self.shape
+        count = len(cost)
+        old = self.matrix
         return replace(
             self,
             cost=np.r_[self.cost, cost],

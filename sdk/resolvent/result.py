@@ -10,6 +10,8 @@ from resolvent.errors import NoSolutionError
 
 
 class Status(StrEnum):
+    """What is known of the model once a solve has ended."""
+
     OPTIMAL = "optimal"
     FEASIBLE = "feasible"
     NO_SOLUTION = "no_solution"
@@ -18,6 +20,8 @@ class Status(StrEnum):
 
 
 class StopReason(StrEnum):
+    """Why a solve ended."""
+
     PROVEN = "proven"
     TIME_LIMIT = "time_limit"
     SOLVER_LIMIT = "solver_limit"  # one that was passed in `options`
@@ -74,7 +78,10 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Result:
-    """Objective and bound are in the model's own sense, constant included; None if unknown."""
+    """The answer of one solve.
+
+    Objective and bound are in the model's own sense, constant included; None if unknown.
+    """
 
     status: Status
     stop_reason: StopReason
@@ -95,6 +102,7 @@ class Result:
 
     @property
     def has_solution(self) -> bool:
+        """Whether a feasible point was found."""
         return self.status in (Status.OPTIMAL, Status.FEASIBLE)
 
     @property
@@ -108,6 +116,7 @@ class Result:
         return distance / abs(self.objective)
 
     def require_solution(self) -> Self:
+        """Return this result, or raise NoSolutionError if it has no feasible point."""
         if not self.has_solution:
             raise NoSolutionError(f"no solution: the status is {self.status} ({self.stop_reason})")
         return self
@@ -132,8 +141,8 @@ class Result:
     def summary(self) -> dict[str, Any]:
         """The scalar fields, ready for JSON."""
         names = ("status", "stop_reason", "solver", "objective", "bound", "gap", "seconds")
-        effort = ("nodes", "iterations", "unused", "lp_method", "fallbacks")
-        fields = {name: getattr(self, name) for name in (*names, *effort)}
+        details = ("nodes", "iterations", "unused", "lp_method", "fallbacks")
+        fields = {name: getattr(self, name) for name in (*names, *details)}
         return fields | {"gap": None if self.gap == math.inf else self.gap, "stages": self.stages}
 
 

@@ -19,6 +19,7 @@ def dashboard(
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8501,
     browser: Annotated[bool, Option(help="Open the page in your browser.")] = True,
 ) -> None:
+    """Serve the dashboard on this machine, until Ctrl-C."""
     from platformdirs import user_data_path
 
     with needs_extra("dashboard", "the dashboard"):

@@ -15,6 +15,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def svg(plot: Callable[..., "Figure"], *arguments: Any) -> str:
+    """Call `plot` with these arguments, and return its figure as SVG text."""
     import matplotlib as mpl
 
     picture = io.StringIO()

@@ -23,7 +23,7 @@ _GRACE_SECONDS = 30  # for a stopped schedule to draw its best plan
 
 
 class Runner:
-    """One for each folder, shared by every browser tab."""
+    """Queues and runs the jobs of one folder. Every browser tab shares it."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -39,19 +39,23 @@ class Runner:
         self._worker: subprocess.Popen[bytes] | None = None  # at a job, or ready for the next
         self._stopping: set[str] = set()
         self._unsaved: dict[str, Job] = {}  # failures that a full disk had no room for
-        self._awake = self._closed = False
+        self._awake = False
+        self._closed = False
         for job in self.jobs():
             if job.is_active:
                 job.save(state="stopped", message="The dashboard ended before this run did.")
 
     def jobs(self, page: str | None = None) -> list[Job]:
+        """The jobs of one page, or of all, oldest first."""
         jobs = (self._unsaved.get(job.id, job) for job in saved_jobs(self.folder))
         return [job for job in jobs if page in (None, job.page)]
 
     def current(self, job: Job) -> Job:
+        """The job as it stands now."""
         return self._unsaved.get(job.id) or Job.load(job.folder)
 
     def submit(self, page: str, title: str, task: Task | None, files: Files) -> Job:
+        """Store a new job, and queue it if it has a task."""
         job = Job.create(self.folder, page, title, task, files).save()
         if task:
             self._queue.submit(self._run, job)
@@ -64,7 +68,7 @@ class Runner:
             self.submit(page, title, task, {})
 
     def stop(self, job: Job) -> None:
-        """What the job has finished is kept."""
+        """Stop a waiting or running job. What it has finished is kept."""
         with self._lock, suppress(FileNotFoundError):
             job = self.current(job)
             if job.state == "waiting":
@@ -74,6 +78,7 @@ class Runner:
                 _dismiss(self._worker)
 
     def remove(self, job: Job) -> None:
+        """Delete a job with its files, unless it is waiting or running."""
         with self._lock, suppress(FileNotFoundError):
             if not self.current(job).is_active:
                 shutil.rmtree(job.folder)
@@ -101,7 +106,8 @@ class Runner:
 
     def __exit__(self, *failure: object) -> None:
         with self._lock:
-            self._closed, worker = True, self._worker
+            self._closed = True
+            worker = self._worker
             for job in self.jobs():
                 self.stop(job)
             if worker:
@@ -143,6 +149,7 @@ class Runner:
 
 
 def end_process_group(leader: int) -> None:
+    """Terminate a process and, where the system has process groups, its children."""
     with suppress(OSError):
         getattr(os, "killpg", os.kill)(leader, signal.SIGTERM)
 

@@ -56,7 +56,7 @@ SETTINGS = {
 
 
 def serve(folder: Path, port: int, browser: bool) -> None:
-    """Return at Ctrl-C."""
+    """Serve the pages on the loopback address until Ctrl-C, with their jobs kept in `folder`."""
     with _listen(port) as listener, Runner(folder) as runner, ThreadPoolExecutor(1) as loader:
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
         print(f"The dashboard is at {address}")

@@ -2,10 +2,23 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
-HYDRO_CASES, FILES = "hydro cases", "files"  # any other source is a family's name
-DEFAULT, NO_LEARNING, SHIPPED = "default", "no-learning", "shipped"
+import resolvent as rv
+
+# Sources of instances. Any other is a family's name.
+HYDRO_CASES = "hydro cases"
+FILES = "files"
+
+# Policies that a task may name.
+DEFAULT = "default"
+NO_LEARNING = "no-learning"
+SHIPPED = "shipped"
+
+
+def _default_solver() -> str:
+    """The first of the SDK's solvers. It is looked up late, since that loads NumPy."""
+    return next(iter(rv.SOLVERS))
 
 
 class _Frozen(BaseModel):
@@ -13,6 +26,8 @@ class _Frozen(BaseModel):
 
 
 class Instances(_Frozen):
+    """Which models to take: built-in hydro cases, uploaded files, or a family."""
+
     source: str = HYDRO_CASES
     count: int = 8
     seed: int = 1
@@ -28,12 +43,12 @@ class Instances(_Frozen):
 
 
 class Comparison(_Frozen):
-    """Takes the files `models` and `policies`."""
+    """Time policies beside the default solver. Takes the files `models` and `policies`."""
 
     kind: Literal["comparison"] = "comparison"
     instances: Instances = Instances()
     policies: tuple[str, ...] = (NO_LEARNING, SHIPPED)
-    solvers: tuple[str, ...] = ("scip",)
+    solvers: tuple[str, ...] = Field(default_factory=lambda: (_default_solver(),))
     gap: float = 1e-4
     time_limit: float = 60
     lp_method: str | None = None  # with one, a MILP stands for its relaxation
@@ -41,7 +56,10 @@ class Comparison(_Frozen):
 
 
 class Scheduling(_Frozen):
-    """Takes `valley`, `prices`, `inflows`, `state`, `outages`, `water_values` and `policies`."""
+    """Schedule a valley.
+
+    Takes `valley`, `prices`, `inflows`, `state`, `outages`, `water_values` and `policies`.
+    """
 
     kind: Literal["scheduling"] = "scheduling"
     built_in: str = "ain"  # the valley, if there is no file
@@ -52,21 +70,21 @@ class Scheduling(_Frozen):
     days: int | None = None
     step: str | None = None
     policies: tuple[str, ...] = (SHIPPED,)  # one, or none if it is a file
-    solver: str = "scip"
+    solver: str = Field(default_factory=_default_solver)
     gap: float | None = None  # as in `hydro.schedule`
     time_limit: float = 300
     baseline_of: str | None = None  # the job that this one repeats with the default solver
 
 
 class Training(_Frozen):
-    """Takes the files `models` and `policies`; a policy is the one to add to."""
+    """Train a policy. Takes the files `models` and `policies`; a policy is the one to add to."""
 
     kind: Literal["training"] = "training"
     name: str
     instances: Instances
     method: str = "auto"
     policies: tuple[str, ...] = ()
-    solver: str = "scip"
+    solver: str = Field(default_factory=_default_solver)
     gap: float = 1e-4
     budget: float = 120
     relax: bool = False

@@ -47,6 +47,7 @@ def warm_up() -> None:
 
 
 def do(job: Job, stop: threading.Event) -> None:
+    """Carry out the job's task, and store its results in its folder. `stop` ends a schedule."""
     match job.task:
         case Comparison():
             _compare(job, job.task)
@@ -65,7 +66,9 @@ def _compare(job: Job, task: Comparison) -> None:
         count = task.instances.count
         job.write(PROGRESS, {"share": done / count, "text": f"{done} of {count} instances done"})
 
-    policies = _policies(job, task) + ([_trained(job, task.trained_by)] if task.trained_by else [])
+    policies = _policies(job, task)
+    if task.trained_by:
+        policies.append(_trained(job, task.trained_by))
     for policy in policies if task.lp_method else []:
         if policy and policy.lp_start is None:  # it would run cold under the name of warm
             raise rv.InputError(f"there is no LP start in {policy}")
@@ -109,7 +112,8 @@ def _schedule(job: Job, task: Scheduling, stop: threading.Event) -> None:
     valley = _valley(job, task)
     state = next(map(hydro.State.load, job.inputs("state")), None)
     series = _series(job, task, valley, state)
-    [policy], announced = _policies(job, task), time.monotonic()
+    [policy] = _policies(job, task)
+    announced = time.monotonic()
 
     def announce(moment: rv.TracePoint) -> None:
         nonlocal announced
@@ -160,10 +164,13 @@ def _series(
         horizon: dict[str, Any] = {"start": task.start or (state and state.time), "days": task.days}
         return hydro.synthetic_series(valley, **{k: v for k, v in horizon.items() if v})
     prices = hydro.read_prices(job.inputs("prices")[0], **task.price_options)
-    names, tables, gauges = [name.casefold() for name in valley.names], [], {}
+    names = [name.casefold() for name in valley.names]
+    tables = []
+    gauges = {}
     for path in job.inputs("inflows"):
         stem = Path(plain_name(path)).stem
-        name, flows = stem.casefold(), hydro.read_inflows(path, **task.inflow_options)
+        name = stem.casefold()
+        flows = hydro.read_inflows(path, **task.inflow_options)
         if name in gauges:
             raise rv.InputError(f"two inflow files are named after {stem}")
         if name in names:

@@ -14,6 +14,7 @@ from resolvent_dashboard.tasks import Scheduling
 
 
 def main() -> int:
+    """Load the libraries, wait for one job, do it, and return the exit status."""
     given: Future[Job] = Future()
     stop = threading.Event()
     threading.Thread(target=_listen, args=(given, stop), daemon=True).start()

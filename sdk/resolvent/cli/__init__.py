@@ -12,10 +12,12 @@ import typer
 from resolvent.cli.commands import compare, estimate, generate, solve, train
 from resolvent.errors import EXPECTED_FAULTS, NoSolutionError, in_words
 
-NO_SOLUTION, BAD_INPUT = 1, 2
+NO_SOLUTION = 1
+BAD_INPUT = 2
 
 
 def build_app() -> typer.Typer:
+    """The SDK's commands, with those that installed apps add."""
     app = typer.Typer(
         help="Learn from past MILPs to solve the next one faster, with the same proof.",
         no_args_is_help=True,
@@ -31,6 +33,7 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command. An expected fault ends it with a one-line message and its exit status."""
     # Imports make many lasting objects. Collecting them, now and at exit, only takes time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

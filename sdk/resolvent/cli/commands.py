@@ -27,6 +27,7 @@ from resolvent.storage import check_output, replacing
 
 File = Annotated[Path, Argument(help="An MPS, LP or UAI file; also .gz, .bz2, .xz or .zip.")]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A folder of MPS, LP or UAI files.")]
+_INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 _POLICY_HELP = "A policy file, or a built-in name such as no-learning."
 
 
@@ -47,7 +48,7 @@ def solve(
     lp_method: LPMethod = None,
     relax: Relax = False,
     simulations: Annotated[
-        int | None, Option(help="Look-aheads at each node, for a planbb policy.")
+        int | None, Option(help="Look-aheads at each node, for a policy that plans.")
     ] = None,
     out: Annotated[Path | None, Option(help="Write the values here, one to a line.")] = None,
     as_json: AsJson = False,
@@ -71,9 +72,11 @@ def solve(
         lp_method=lp_method,
         simulations=simulations,
     )
-    summary, text = result.summary(), str(result)
+    summary = result.summary()
+    text = str(result)
     if (evidence or is_query(file)) and not relax:
-        summary["assignment"] = states = rv.assignment(result) if result.has_solution else None
+        states = rv.assignment(result) if result.has_solution else None
+        summary["assignment"] = states
         if states:
             text += "\nassignment " + " ".join(f"{v}={state}" for v, state in states.items())
     print(json.dumps(summary) if as_json else text)
@@ -87,7 +90,7 @@ def solve(
 
 def estimate(
     file: File,
-    policy: Annotated[str, Option(help="A policy trained with one of the flow methods.")],
+    policy: Annotated[str, Option(help="A policy that predicts a point, as the flow methods' do.")],
     as_json: AsJson = False,
 ) -> None:
     """Predict the optimum of an LP, or of a MILP's relaxation, without solving it."""
@@ -139,7 +142,9 @@ def train(
 def compare(
     folder: Folder,
     policy: Annotated[list[str] | None, Option(help=f"{_POLICY_HELP} May repeat.")] = None,
-    solver: Annotated[list[str] | None, Option(help="scip or highs. May repeat.")] = None,
+    solver: Annotated[
+        list[str] | None, Option(help="A solver, such as scip or highs. May repeat.")
+    ] = None,
     gap: Gap = 1e-4,
     time_limit: TimeLimit = None,
     threads: Threads = 1,
@@ -184,7 +189,7 @@ def compare(
         else:
             report.save(out)
             partial.unlink(missing_ok=True)
-    raise typer.Exit(130 if report.interrupted else int(bool(report.disagreements)))
+    raise typer.Exit(_INTERRUPTED if report.interrupted else int(bool(report.disagreements)))
 
 
 def generate(
@@ -198,8 +203,8 @@ def generate(
     days: Annotated[int | None, Option(help="For hydro: the horizon; by default 2 to 7.")] = None,
 ) -> None:
     """Write seeded instances of a family."""
-    problems = rv.generate(family, count, seed, size, **({} if days is None else {"days": days}))
-    for problem in problems:
+    options = {} if days is None else {"days": days}
+    for problem in rv.generate(family, count, seed, size, **options):
         folder.mkdir(parents=True, exist_ok=True)
         rv.write_problem(problem, folder / f"{problem.name}.mps")
     print(f"{count} instances written to {folder}")

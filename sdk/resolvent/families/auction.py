@@ -6,10 +6,13 @@ from resolvent.arrays import Floats
 from resolvent.families.incidence import incidence
 from resolvent.problem import Problem
 
-_MOST_VALUE, _DEVIATION = 100.0, 0.5
+_MOST_VALUE = 100.0
+_DEVIATION = 0.5
 _ANOTHER_ITEM = 0.65  # the chance that a bundle grows by one more, as in Ecole
 _SUBSTITUTES = 5
-_ADDITIVITY, _BUDGET, _RESALE = 0.2, 1.5, 0.5
+_ADDITIVITY = 0.2
+_BUDGET = 1.5
+_RESALE = 0.5
 
 Bid = tuple[tuple[int, ...], float]
 
@@ -56,10 +59,12 @@ def _bidder(common: Floats, affinity: Floats, rng: np.random.Generator) -> list[
             odds = interest * affinity[bundle].sum(axis=0)
             odds[bundle] = 0.0
             bundle.append(int(rng.choice(len(odds), p=odds / odds.sum())))
-        return tuple(sorted(bundle)), float(private[bundle].sum() + length ** (1 + _ADDITIVITY))
+        worth = private[bundle].sum() + length ** (1 + _ADDITIVITY)
+        return tuple(sorted(bundle)), float(worth)
 
     length = min(int(rng.geometric(1 - _ANOTHER_ITEM)), len(common))
-    wanted, price = grown(int(rng.choice(len(common), p=interest / interest.sum())), length)
+    first_item = int(rng.choice(len(common), p=interest / interest.sum()))
+    wanted, price = grown(first_item, length)
     if price < 0:
         return []
     substitutes = {
@@ -69,4 +74,5 @@ def _bidder(common: Floats, affinity: Floats, rng: np.random.Generator) -> list[
         and 0 <= worth <= _BUDGET * price
         and common[list(bundle)].sum() >= _RESALE * common[list(wanted)].sum()
     }
-    return [(wanted, price), *sorted(substitutes.items(), key=lambda bid: -bid[1])[:_SUBSTITUTES]]
+    dearest_first = sorted(substitutes.items(), key=lambda bid: -bid[1])
+    return [(wanted, price), *dearest_first[:_SUBSTITUTES]]

@@ -12,7 +12,8 @@ _AFFINITY = 4
 
 def setcover(rng: np.random.Generator, size: str, scale: float = 1.0) -> Problem:
     """Cover 500 elements (transfer: 1,000) with the cheapest of 1,000 sets."""
-    elements, sets = round(scale * (1000 if size == "transfer" else 500)), round(scale * 1000)
+    elements = round(scale * (1000 if size == "transfer" else 500))
+    sets = round(scale * 1000)
     covers = np.zeros((elements, sets), bool)
     # Every set covers something, and every element is in two sets or more.
     covers[rng.integers(elements, size=sets), np.arange(sets)] = True
@@ -55,17 +56,20 @@ def _preferential_attachment(nodes: int, rng: np.random.Generator) -> list[set[i
 
 
 def _clique_partition(neighbours: list[set[int]]) -> list[list[int]]:
-    """Greedily, best-connected nodes first."""
+    """Split the nodes into cliques, greedily and with the best-connected nodes first."""
 
     def rank(node: int) -> tuple[int, int]:
         return -len(neighbours[node]), node
 
-    cliques, unplaced = [], set(range(len(neighbours)))
+    cliques = []
+    unplaced = set(range(len(neighbours)))
     for first in sorted(unplaced, key=rank):
-        clique, eligible = [], {first} & unplaced
+        clique = []
+        eligible = {first} & unplaced
         while eligible:
             clique.append(min(eligible, key=rank))
             unplaced.remove(clique[-1])
             eligible = unplaced.intersection(*(neighbours[member] for member in clique))
-        cliques += [clique] if clique else []
+        if clique:
+            cliques.append(clique)
     return cliques

@@ -8,7 +8,9 @@ from resolvent.io.mpe import GraphicalModel
 from resolvent.problem import Problem
 
 _SIDES = {"test": 15, "transfer": 22}
-_FIELD, _COUPLING = 1.0, 10.0  # the largest of each, as a natural log
+# The largest of each, as a natural log.
+_FIELD = 1.0
+_COUPLING = 10.0
 _OBSERVED = 0.05
 
 
@@ -17,14 +19,17 @@ def grid(rng: np.random.Generator, size: str, scale: float = 1.0, network: int =
     model = _ising(max(2, round(scale * _SIDES[size])), network)
     count = len(model.states)
     observed = rng.choice(count, max(2, round(_OBSERVED * count)), replace=False)
-    return model.query(dict(zip(observed, rng.integers(0, 2, len(observed)), strict=True)))
+    states = rng.integers(0, 2, len(observed))
+    return model.query(dict(zip(observed, states, strict=True)))
 
 
 @cache
 def _ising(side: int, seed: int) -> GraphicalModel:
-    rng, cell = np.random.default_rng([seed, side]), np.arange(side**2).reshape(side, side)
+    rng = np.random.default_rng([seed, side])
+    cell = np.arange(side**2).reshape(side, side)
     across = np.c_[cell[:, :-1].ravel(), cell[:, 1:].ravel()]
-    edges = np.r_[across, np.c_[cell[:-1].ravel(), cell[1:].ravel()]]
+    down = np.c_[cell[:-1].ravel(), cell[1:].ravel()]
+    edges = np.r_[across, down]
     fields = np.outer(rng.uniform(-_FIELD, _FIELD, side**2), [1, -1])
     couplings = np.outer(rng.uniform(-_COUPLING, _COUPLING, len(edges)), [1, -1, -1, 1])
     scopes = [*cell.reshape(-1, 1).tolist(), *edges.tolist()]

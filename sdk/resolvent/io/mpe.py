@@ -27,13 +27,15 @@ class GraphicalModel:
 
     def query(self, evidence: Mapping[int, int], name: str = "model") -> Problem:
         """Maximise the natural log of the product. Evidence changes only the bounds."""
-        lower, upper = self._problem.lower.copy(), self._problem.upper.copy()
+        lower = self._problem.lower.copy()
+        upper = self._problem.upper.copy()
         first = _starts(self.states)
         for variable, state in evidence.items():
             self._check_observation(variable, state)
             column = first[variable] + state
             lower[column] = upper[column]  # zero if the state is impossible: then none is left
-            upper[first[variable] : column] = upper[column + 1 : first[variable + 1]] = 0
+            upper[first[variable] : column] = 0
+            upper[column + 1 : first[variable + 1]] = 0
         return replace(self._problem, lower=lower, upper=upper, name=name)
 
     def _check_observation(self, variable: int, state: int) -> None:
@@ -55,12 +57,13 @@ class GraphicalModel:
         The rows give each variable one state, and make each factor's shares add up to the
         binaries of each of its variables. Whole binaries then leave only one entry its share.
         """
-        states, first = self.states, _starts(self.states)
+        states = self.states
+        first = _starts(self.states)
         # A variable with one state changes nothing in a table. A constant hangs on variable 0.
         scopes = [[v for v in scope if states[v] > 1] for scope in self.scopes]
-        constant = [not scope for scope in scopes]
         tables = [
-            t.repeat(states[0]) if c else t for t, c in zip(self.tables, constant, strict=True)
+            table if scope else table.repeat(states[0])
+            for table, scope in zip(self.tables, scopes, strict=True)
         ]
         scopes = [scope or [0] for scope in scopes]
         arity = np.array([len(scope) for scope in scopes], dtype=int)
@@ -70,12 +73,14 @@ class GraphicalModel:
         log = np.log(np.where(value > 0, value, 1.0))
 
         unary = arity[factor] == 1
-        state = first[members[_starts(arity)[factor[unary]]]] + position[unary]
+        only_member = members[_starts(arity)[factor[unary]]]
+        state = first[only_member] + position[unary]
         cost = np.bincount(state, log[unary], first[-1])
         possible = np.bincount(state, value[unary] == 0, first[-1]) == 0
 
         shared = ~unary & (value > 0)
-        factor, position = factor[shared], position[shared]
+        factor = factor[shared]
+        position = position[shared]
         tied = np.where(arity.repeat(arity) > 1, states[members], 0)  # rows for each member
         first_row = len(states) + _starts(tied)
         variable, variable_state = _owners(states)
@@ -84,7 +89,8 @@ class GraphicalModel:
             (variable, np.arange(first[-1]), 1.0),
             (first_row[member] + member_state, first[members[member]] + member_state, -1.0),
         ]
-        rest, last_member = position.copy(), _starts(arity)[factor + 1] - 1
+        rest = position.copy()
+        last_member = _starts(arity)[factor + 1] - 1
         for back in range(arity.max(initial=0)):
             entry = np.flatnonzero(arity[factor] > back)
             member = last_member[entry] - back

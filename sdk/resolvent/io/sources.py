@@ -73,15 +73,21 @@ def model_files(folder: PathLike) -> list[Path]:
     visible = [path for path in Path(folder).iterdir() if not path.name.startswith(".")]
     models = {path for path in visible if _suffix(path) in SUFFIXES}
     queries = set(filter(_is_evidence, visible))
-    files = sorted(queries | models - set(map(uai.model_of, queries)))
+    with_evidence = set(map(uai.model_of, queries))
+    files = sorted(queries | (models - with_evidence))
     if not files:
         raise InputError(f"{folder} holds no model files ({', '.join(SUFFIXES)}, packed or not)")
     return files
 
 
 def each_problem(models: Models) -> Iterator[Problem]:
-    """Each model is copied as it is yielded, so a generator may change and yield the same one."""
+    """Yield a Problem for each file of a folder, or for each of several models.
+
+    Each model is copied as it is yielded, so a generator may change and yield the same one.
+    """
     if isinstance(models, Problem) or hasattr(models, "component_objects"):
         raise InputError("models must be a folder or an iterable of models, not a single model")
-    for model in model_files(models) if isinstance(models, str | os.PathLike) else models:
+    if isinstance(models, str | os.PathLike):
+        models = model_files(models)
+    for model in models:
         yield as_problem(model)

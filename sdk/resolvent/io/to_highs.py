@@ -7,11 +7,13 @@ from resolvent.problem import Problem
 
 
 def to_highs(problem: Problem, *, relax: bool = False) -> highspy.Highs:
+    """A silent, single-threaded HiGHS that holds the problem, or with `relax` its relaxation."""
     highs = highspy.Highs()
     highs.silent()
     highs.setOptionValue("threads", 1)
     highs.setOptionValue("small_matrix_value", 1e-12)
-    (m, n), matrix = problem.shape, problem.matrix
+    m, n = problem.shape
+    matrix = problem.matrix
     sense = highspy.ObjSense.kMaximize if problem.maximize else highspy.ObjSense.kMinimize
     kinds = np.zeros(n) if relax else problem.integer + 2 * problem.semi  # HighsVarType's codes
     status = highs.passModel(

@@ -29,7 +29,8 @@ def read_uai(path: PathLike, evidence: PathLike | Mapping[int, int] | None = Non
     """
     name = re.sub(r"(?i)\.uai$", "", plain_name(path))
     model = _read_model(path)
-    evidence = default_evidence(path) or {} if evidence is None else evidence
+    if evidence is None:
+        evidence = default_evidence(path) or {}
     if isinstance(evidence, Mapping):
         return model.query(evidence, name)
     observed = _read_evidence(evidence)
@@ -63,10 +64,13 @@ class _Numbers:
     """A file's numbers, taken in order. Line breaks mean nothing."""
 
     def __init__(self, path: PathLike, text: str) -> None:
-        self.path, self.text, self.taken = path, text, 0
+        self.path = path
+        self.text = text
+        self.taken = 0
         words = text.split()
         self.values = np.fromiter(map(_number, words), float, len(words))
-        self._first_bad = int(np.r_[(self.values >= 0) & (self.values < np.inf), False].argmin())
+        is_valid = (self.values >= 0) & (self.values < np.inf)
+        self._first_bad = int(np.r_[is_valid, False].argmin())
 
     @property
     def left(self) -> int:
@@ -114,8 +118,11 @@ def _read_model(path: PathLike) -> GraphicalModel:
     numbers = _Numbers(path, text.replace(kind[1], "", 1))
     [variables] = numbers.whole(1, "the number of variables", low=1)
     states = numbers.whole(variables, "the numbers of states", low=1)
-    terms, scopes, sizes = float(sum(states)), [], []
-    for factor in range(*numbers.whole(1, "the number of factors")):
+    terms = float(sum(states))
+    scopes = []
+    sizes = []
+    [factors] = numbers.whole(1, "the number of factors")
+    for factor in range(factors):
         [arity] = numbers.whole(1, f"the number of variables of factor {factor}", high=variables)
         scope = numbers.whole(arity, f"the variables of factor {factor}", high=variables - 1)
         if len(set(scope)) < arity:
@@ -139,8 +146,9 @@ def _read_evidence(path: PathLike) -> dict[int, int]:
     lines = [words for words in map(str.split, text.splitlines()) if words]
     if not lines:
         raise InputError(f"{path} is empty; a file that observes nothing holds the number 0")
-    listed = lines[0] == [str(len(lines) - 1)] and all(len(words) % 2 for words in lines)
-    if listed and len(lines) > 2:
+    counts_its_lines = lines[0] == [str(len(lines) - 1)]
+    has_a_query_a_line = counts_its_lines and all(len(words) % 2 for words in lines)
+    if has_a_query_a_line and len(lines) > 2:
         raise InputError(f"{path} holds {len(lines) - 1} queries; give each its own file")
     numbers = _Numbers(path, text)
     if numbers.left % 2 == 0 and numbers.values[0] == 1:

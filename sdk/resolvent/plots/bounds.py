@@ -50,7 +50,8 @@ def bounds(report: Report, instance: str | None = None) -> Figure:
     shaded = axes.axhspan(-band, band, color=INK, alpha=0.08, linewidth=0)
 
     axes.set_xscale("log")
-    axes.set_yscale("symlog", linthresh=10.0 ** math.ceil(math.log10(band) - 1e-9))
+    power_above_band = 10.0 ** math.ceil(math.log10(band) - 1e-9)
+    axes.set_yscale("symlog", linthresh=power_above_band)
     axes.autoscale_view()
     axes.set(xlabel="time (s)", ylabel=f"distance from the best objective ({unit})")
     plain_log_ticks(axes.xaxis, *axes.get_xlim())

@@ -33,7 +33,8 @@ def scatter(report: Report, measure: str = "seconds") -> Figure:
     """Each run's seconds or iterations, against its solver's default on the same instance."""
     if measure not in _MEASURES:
         raise InputError(f"unknown measure {measure!r}; choose from {', '.join(_MEASURES)}")
-    everyone, (name, unit, least, worse, better) = contenders(report), _MEASURES[measure]
+    everyone = contenders(report)
+    name, unit, least, worse, better = _MEASURES[measure]
     baseline = "the cold start" if report.lp_method else "the default solver"
 
     def value(run: Run) -> float:
@@ -41,7 +42,9 @@ def scatter(report: Report, measure: str = "seconds") -> Figure:
 
     figure, [axes] = new_figure()
     default = {(run.solver, run.instance): run for run in report.runs if run.policy == DEFAULT}
-    ends = low, high = min(map(value, report.runs)) / 1.5, max(map(value, report.runs)) * 1.5
+    low = min(map(value, report.runs)) / 1.5
+    high = max(map(value, report.runs)) * 1.5
+    ends = low, high
     axes.fill_between(ends, ends, high, color=LOSS, alpha=0.06, linewidth=0)
     axes.plot(ends, ends, color=INK, linewidth=0.8)
     corner: Look = {"transform": axes.transAxes, "size": 9}
@@ -49,7 +52,8 @@ def scatter(report: Report, measure: str = "seconds") -> Figure:
     axes.text(0.98, 0.03, better, color=GAIN, ha="right", **corner)
 
     handles: list[Artist] = []
-    labels, size = [], 6 if len(report.runs) < 200 else 3.5
+    labels = []
+    size = 6 if len(report.runs) < 200 else 3.5
     for one in (one for one in everyone if one.policy != DEFAULT):
         pairs = [(default[run.solver, run.instance], run) for run in one.runs]
         points = np.array([(value(base), value(run)) for base, run in pairs])
@@ -97,7 +101,8 @@ def profile(report: Report) -> Figure:
 
 def stages(report: Report) -> Figure:
     """The mean time that each contender spends in each stage."""
-    everyone, means = contenders(report), [summary.stages for summary in report.summaries]
+    everyone = contenders(report)
+    means = [summary.stages for summary in report.summaries]
     by_length = sorted(means, key=len, reverse=True)  # the longest has them in order
     names = list(dict.fromkeys(name for own in by_length for name in own))
     figure, [axes] = new_figure(height=max(3.9, 1.2 + 0.125 * len(names) * len(everyone)))

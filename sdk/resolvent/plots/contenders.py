@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import cycle
 
 from resolvent.comparison.report import Report
 from resolvent.comparison.statistics import DEFAULT, Run
@@ -10,10 +11,14 @@ from resolvent.plots.style import colours
 from resolvent.result import Status
 from resolvent.solvers import DEFAULT_SOLVER
 
+# A marker and a line style, for the default solver and for the others.
+_PLAIN_MARKS = ("o", "-")
+_OTHER_MARKS = (("^", "--"), ("s", "-."), ("D", ":"))
+
 
 @dataclass(frozen=True)
 class Contender:
-    """A policy on a solver. The policy sets the colour; a second solver has its own marks."""
+    """A policy on a solver. The policy sets the colour; the solver sets the marks."""
 
     policy: str
     label: str
@@ -24,18 +29,23 @@ class Contender:
 
 
 def contenders(report: Report) -> list[Contender]:
+    """The report's runs grouped by solver and policy, each group with its label and look."""
     if not report.runs:
         raise InputError("the report holds no runs")
     groups = defaultdict(list)
     for run in report.runs:
         groups[run.solver, run.policy].append(run)
     palette = colours(policy for _, policy in groups)
-    has_several = len({solver for solver, _ in groups}) > 1
+    solvers = dict.fromkeys(solver for solver, _ in groups)
+    has_several = len(solvers) > 1
+    others = (solver for solver in solvers if solver != DEFAULT_SOLVER)
+    other_marks = dict(zip(others, cycle(_OTHER_MARKS)))
     everyone = []
     for (solver, policy), runs in groups.items():
         name = "cold start" if report.lp_method and policy == DEFAULT else policy
         label = f"{name}, {solver}" if has_several else name
-        marker, line = ("^", "--") if has_several and solver != DEFAULT_SOLVER else ("o", "-")
+        is_plain = not has_several or solver == DEFAULT_SOLVER
+        marker, line = _PLAIN_MARKS if is_plain else other_marks[solver]
         everyone.append(Contender(policy, label, palette[policy], marker, line, runs))
     return everyone
 
@@ -51,4 +61,5 @@ def runs_on(report: Report, instance: str | None) -> list[tuple[Contender, Run]]
 
 
 def is_proven(run: Run) -> bool:
+    """Whether the run ended with a proof: optimal, infeasible or unbounded."""
     return run.status not in (Status.FEASIBLE, Status.NO_SOLUTION)

@@ -15,7 +15,7 @@ _FLOOR = 1e-12
 
 
 def residuals(report: Report, instance: str | None = None) -> Figure:
-    """By iteration above and by time below, on one LP; by default the first.
+    """An LP method's residuals on one instance, by default the first: by iteration and by time.
 
     PDLP shows only its two ends, which a dotted line joins, and simplex only its last point.
     """

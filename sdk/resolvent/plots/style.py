@@ -14,7 +14,10 @@ from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
 Look = dict[str, Any]  # Matplotlib's keyword arguments
 
-INK, FAINT, GAIN, LOSS = "#31333f", "#e6e8ec", "#1a7f4b", "#c62828"
+INK = "#31333f"
+FAINT = "#e6e8ec"
+GAIN = "#1a7f4b"
+LOSS = "#c62828"
 
 # No method is red or green, which mean a loss and a gain.
 _FIXED = {
@@ -29,7 +32,7 @@ _OTHERS = ("#8e5bbf", "#d6569b", "#12a5b0", "#8c5a3c", "#ee8418", "#c9a400", "#5
 
 
 def colours(policies: Iterable[str]) -> dict[str, str]:
-    """A policy's colour follows from its name, unless that would give two of these the same."""
+    """A colour for each policy. It follows from the name, unless two would then be the same."""
     chosen: dict[str, str] = {}
     for name in sorted(set(policies)):
         first = zlib.crc32(name.encode(errors="replace")) % len(_OTHERS)
@@ -55,19 +58,21 @@ def new_figure(
 
 
 def set_title(axes: Axes, title: str) -> None:
-    """Users' names are text, even with dollar signs."""
+    """Title the panel in plain text, so that a name may hold dollar signs."""
     axes.set_title(title, loc="left", y=1.0, size=11, weight="bold", color=INK, parse_math=False)
 
 
 def add_legend(
     figure: Figure, handles: Sequence[Artist], labels: Sequence[str], side: str = "lower"
 ) -> None:
-    """Outside the panels, in as many columns as fit."""
+    """Put a legend outside the panels, in as many columns as fit."""
     if not handles:
         return
     labels = [shortened(label) for label in labels]
-    most = max(1, int(figure.get_figwidth() / (0.55 + 0.075 * max(map(len, labels)))))
-    columns = math.ceil(len(labels) / math.ceil(len(labels) / most))
+    column_inches = 0.55 + 0.075 * max(map(len, labels))
+    most_columns = max(1, int(figure.get_figwidth() / column_inches))
+    rows = math.ceil(len(labels) / most_columns)
+    columns = math.ceil(len(labels) / rows)
     place: Look = {"loc": f"outside {side} center", "ncols": columns}
     legend = figure.legend(handles, labels, frameon=False, fontsize=9, **place)
     for text in legend.get_texts():
@@ -75,13 +80,16 @@ def add_legend(
 
 
 def shortened(name: str, longest: int = 40) -> str:
-    """Numbered names differ at their end, so the middle goes."""
+    """The name cut to `longest` characters. Its middle goes, since names differ at their end."""
     half = longest // 2
     return name if len(name) <= longest else f"{name[: half - 1]}…{name[-half:]}"
 
 
 def plain_log_ticks(axis: Axis, low: float, high: float, form: str = "{x:g}") -> None:
-    """0.1, 0.2, 0.5 and so on. They read more easily than powers, and are much quicker to draw."""
+    """Label a logarithmic axis 0.1, 0.2, 0.5 and so on.
+
+    These read more easily than powers, and are much quicker to draw.
+    """
     decades = math.log10(high / low)
     steps = (1, 1.5, 2, 3, 5, 7) if decades < 1 else (1, 2, 5) if decades < 3 else (1,)
     axis.set_major_locator(LogLocator(subs=steps, numticks=12))
@@ -90,6 +98,7 @@ def plain_log_ticks(axis: Axis, low: float, high: float, form: str = "{x:g}") ->
 
 
 def say_empty(axes: Axes, reason: str) -> None:
+    """Replace the panel with the reason why there is nothing to draw."""
     axes.set_axis_off()
     lines = textwrap.fill(reason, 50)
     axes.text(0.5, 0.5, lines, ha="center", va="center", color=INK, transform=axes.transAxes)

@@ -39,7 +39,8 @@ def validation(source: Policy | Sequence[Trial]) -> Figure:
         axes.annotate(text, (max(1, ratio), row), size=9, color=INK, **beside)
     axes.axvline(1, color=INK, linewidth=0.8)
     ratios = [ratio for _, ratio in timed]
-    low, high = min(1, *ratios) / 1.15, max(1.2, *ratios)
+    low = min(1, *ratios) / 1.15
+    high = max(1.2, *ratios)
     high *= (high / low) ** 0.35  # room for the labels
     axes.set(xscale="log", xlim=(low, high), xlabel="speed-up over the policy without the part")
     plain_log_ticks(axes.xaxis, low, high, "{x:g}x")

@@ -11,6 +11,7 @@ _PAGES = {"Compare": compare, "Schedule": schedule, "Policies": policies, "LP st
 
 
 def show(runner: Runner) -> None:
+    """Draw the navigation bar, and the chosen page."""
     runner.wake()
     st.set_page_config("Resolvent", layout="wide", initial_sidebar_state=370)
     pages = [

@@ -9,7 +9,7 @@ import streamlit as st
 import resolvent as rv
 from resolvent_dashboard.jobs import POLICY, File, Job, is_instance
 from resolvent_dashboard.runner import Runner
-from resolvent_dashboard.tasks import FILES, HYDRO_CASES, SHIPPED, Instances
+from resolvent_dashboard.tasks import DEFAULT, FILES, HYDRO_CASES, SHIPPED, Instances
 from resolvent_dashboard.views.uploads import upload
 from resolvent_dashboard.views.verdict import solver_name
 
@@ -19,10 +19,12 @@ _SOURCES = {HYDRO_CASES: "Built-in hydro cases", FILES: "My own MPS, LP or UAI f
 
 
 def kept(page: str, field: str) -> dict[str, Any]:
+    """The keywords that make a widget keep its value while the user is on other pages."""
     return {"key": f"{page}-{field}", "persist_state": "session"}
 
 
 def instances(page: str, usual: Instances) -> tuple[Instances, list[File]]:
+    """Ask which models to take, and return that choice with any uploaded files."""
     source = st.selectbox(
         "Instances",
         [*_SOURCES, *rv.family_names()],
@@ -47,11 +49,12 @@ def instances(page: str, usual: Instances) -> tuple[Instances, list[File]]:
 
 
 def solver(page: str) -> str:
+    """Ask for one of the solvers."""
     return st.selectbox("Solver", list(rv.SOLVERS), format_func=solver_name, **kept(page, "solver"))
 
 
 def gap(page: str, *, automatic: bool = False) -> Any:
-    """The chosen gap. With `automatic`, None is a choice too, and the usual one."""
+    """Ask for the gap. With `automatic`, None is a choice too, and the usual one."""
     gaps, usual = ((None, *_GAPS), 0) if automatic else (_GAPS, 3)
     return st.selectbox("Gap", gaps, usual, _in_percent, **kept(page, "gap"))
 
@@ -61,10 +64,12 @@ def _in_percent(gap: float | None) -> str:
 
 
 def seconds(page: str, label: str, usual: float) -> int:
+    """Ask for a number of seconds, up to a week."""
     return st.number_input(label, 1, 7 * 86_400, int(usual), 10, **kept(page, "seconds"))
 
 
 def gap_and_limit(page: str, usual_limit: float, *, automatic: bool = False) -> tuple[Any, int]:
+    """Ask for the gap and the time limit, side by side."""
     left, right = st.columns(2)
     with left:
         chosen = gap(page, automatic=automatic)
@@ -79,6 +84,7 @@ def policy_file(job: Job) -> Path | None:
 
 
 def policy_name(job: Job) -> str:
+    """The name that a policy was trained under, or else that of its file."""
     return getattr(job.task, "name", Path(job.title).stem)
 
 
@@ -89,23 +95,29 @@ class Library:
         self.named = [*built_in, SHIPPED]
         self.stored: dict[str, Job] = {}
         for job in filter(policy_file, runner.jobs(POLICIES_PAGE)):
-            name, number = policy_name(job), 1
-            while name in (*self.names, *rv.BUILT_IN, "default"):
-                name = f"{policy_name(job)} ({(number := number + 1)})"
+            name = policy_name(job)
+            number = 1
+            while name in (*self.names, *rv.BUILT_IN, DEFAULT):
+                number += 1
+                name = f"{policy_name(job)} ({number})"
             self.stored[name] = job
 
     @property
     def names(self) -> list[str]:
+        """The built-in policies, and then the stored ones."""
         return [*self.named, *self.stored]
 
     def split(self, chosen: Sequence[str]) -> tuple[tuple[str, ...], Mapping[str, list[File]]]:
-        """Those that a task names, and those that go with it as files."""
+        """Split the chosen policies into those that a task names, and those that go as files."""
         paths = {name: policy_file(self.stored[name]) for name in chosen if name in self.stored}
         files = [File(f"{name}.policy", path.read_bytes()) for name, path in paths.items() if path]
         return tuple(name for name in self.named if name in chosen), {"policies": files}
 
     def warn_if_seen(self, chosen: Sequence[str], instances: Instances) -> None:
-        """Instance k of a seed is the same whatever the count."""
+        """Warn if a chosen policy was trained on these instances.
+
+        Instance k of a seed is the same whatever the count.
+        """
         drawn = instances.model_copy(update={"count": 0})
         for job in (self.stored[name] for name in chosen if name in self.stored):
             own = getattr(job.task, "instances", None)

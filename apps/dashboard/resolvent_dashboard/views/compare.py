@@ -17,6 +17,7 @@ _OPENING = Comparison(instances=Instances(days=3))  # short, since other runs wa
 
 
 def show(runner: Runner) -> None:
+    """Draw the page. Its first visit starts a short comparison."""
     runner.submit_once(PAGE, str(_OPENING.instances), _OPENING)
     hint = "Start a comparison on the left, or open a stored report."
     history.show_page(runner, PAGE, _form, _results, hint)
@@ -74,7 +75,7 @@ def _results(job: Job) -> None:
     tone, (sentence, *details) = verdict.verdict(report)
     markup.banner(tone, "So far: " * job.is_active + sentence, *details, lead=True)
     _contenders(report)
-    _terms(report, job.is_active)
+    _conditions(report, job.is_active)
     _side_by_side(stored, "scatter", "profile")
     if not job.is_active:  # while runs are timed, the page draws little
         reports.draw_one_instance(stored, "bounds")
@@ -96,8 +97,10 @@ def _contenders(report: rv.Report) -> None:
 
 
 def _card(summary: rv.Summary, colour: str) -> markup.Card:
-    name, count = f"{summary.policy} on {solver_name(summary.solver)}", summary.instances
-    seconds, proven = f"{figure(summary.seconds)} s", f"proved {summary.proven} of {count}"
+    name = f"{summary.policy} on {solver_name(summary.solver)}"
+    count = summary.instances
+    seconds = f"{figure(summary.seconds)} s"
+    proven = f"proved {summary.proven} of {count}"
     if summary.policy == DEFAULT:
         return markup.Card(name, seconds, ["the solver left to itself", proven], colour=colour)
     lines = [
@@ -111,7 +114,7 @@ def _card(summary: rv.Summary, colour: str) -> markup.Card:
     return markup.Card(name, verdict.change(summary.speed_up), lines, tone, colour)
 
 
-def _terms(report: rv.Report, is_active: bool) -> None:
+def _conditions(report: rv.Report, is_active: bool) -> None:
     threads = "one thread" if report.threads == 1 else f"{report.threads} threads"
     text = (
         f"Geometric means, inference included, on {threads} and to a gap of {100 * report.gap:g}%."

@@ -27,7 +27,7 @@ def show_page(
     results: Callable[[Job], None],
     if_empty: str,
 ) -> None:
-    """The form in the sidebar, and beside it the chosen job."""
+    """Draw the form in the sidebar, and beside it the chosen job."""
     with st.sidebar:
         form(runner)
     if job := choose(runner, runner.jobs(page)):
@@ -37,11 +37,16 @@ def show_page(
 
 
 def label(job: Job) -> str:
+    """A job's time and title, as the list of runs shows them."""
     return f"{datetime.fromtimestamp(job.created):%d %b %H:%M:%S} · {job.title}"
 
 
 def choose(runner: Runner, jobs: Sequence[Job], none: str | None = None) -> Job | None:
-    """The job in the page's address, else the newest. `none` names a last choice without a job."""
+    """Let the user choose, repeat or delete a job, and return the chosen one.
+
+    At first that is the one in the page's address, else the newest. `none` names a last choice
+    without a job.
+    """
     by_id = {job.id: job for job in reversed(jobs)}
     labels = {key: label(job) for key, job in by_id.items()} | ({"none": none} if none else {})
     if not labels:
@@ -73,7 +78,7 @@ def choose(runner: Runner, jobs: Sequence[Job], none: str | None = None) -> Job 
 
 
 def follow(runner: Runner, job: Job, body: Callable[[Job], None] = lambda job: None) -> None:
-    """The job's state, then `body`. While the job is active, both keep themselves up to date."""
+    """Draw the job's state, then `body`. While the job is active, both stay up to date."""
 
     @st.fragment(run_every=_POLL_SECONDS)
     def live() -> None:
@@ -105,10 +110,13 @@ def _progress(runner: Runner, job: Job) -> tuple[float, str]:
             return 0.0, "Starting."
         share, text = _progress(runner, ahead[0])
         return share, f"Waiting, since runs take turns, for “{ahead[0].title}”. {text}"
-    seconds, progress = time.time() - job.started, job.read(PROGRESS) or {}
-    text, share = f"Running for {seconds:.0f} s", progress.get("share", 0.0)
+    seconds = time.time() - job.started
+    progress = job.read(PROGRESS) or {}
+    text = f"Running for {seconds:.0f} s"
+    share = progress.get("share", 0.0)
     if isinstance(job.task, Training | Scheduling):
         most = job.task.budget if isinstance(job.task, Training) else job.task.time_limit
-        text, share = f"{text} of at most {most:g}", seconds / most
+        text = f"{text} of at most {most:g}"
+        share = seconds / most
     text += f": {progress['text']}" if progress else ""
     return min(max(share, 0.0), 1.0), text

@@ -14,6 +14,8 @@ Tone = Literal["good", "bad", "plain"]
 
 
 class Card(NamedTuple):
+    """A box with a name, one large figure and some lines below it."""
+
     name: str
     figure: str
     lines: Sequence[str] = ()
@@ -22,23 +24,28 @@ class Card(NamedTuple):
 
 
 def add_styles() -> None:
+    """Give the page our style sheet."""
     st.html(Path(__file__).with_name("styles.css"))
 
 
 def banner(tone: Tone, *lines: str, lead: bool = False) -> None:
+    """Draw a coloured box with a paragraph for each line. `lead` stresses the first."""
     kind = f"banner {tone} {'lead' if lead else ''}"
     _show(f'<div class="{kind}" role="status">{_each("p", lines)}</div>')
 
 
 def error(message: str) -> None:
+    """Draw an error message."""
     _show(f'<div class="banner bad" role="alert"><p>error: {escape(message)}</p></div>')
 
 
 def note(text: str) -> None:
+    """Draw a line of small print."""
     _show(f'<div class="note">{escape(text)}</div>')
 
 
 def cards(listed: Iterable[Card]) -> None:
+    """Draw a row of cards."""
     parts = (
         f'<div class="card {card.tone}" style="--own: {card.colour}"><b>{escape(card.name)}</b>'
         f'<div class="figure">{escape(card.figure)}</div>{_each("div", card.lines)}</div>'
@@ -48,6 +55,7 @@ def cards(listed: Iterable[Card]) -> None:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]], numbers: bool = False) -> None:
+    """Draw a table of text, or with `numbers` one that is aligned for figures."""
     body = "".join(f"<tr>{_each('td', row)}</tr>" for row in rows)
     kind = "numbers" if numbers else "words"
     _show(f'<table class="{kind}"><tr>{_each("th", headings)}</tr>{body}</table>')
@@ -55,7 +63,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], numbers: bool 
 
 @contextmanager
 def refusals() -> Iterator[None]:
-    """Bad input ends the block with the command line's message."""
+    """End the block at bad input, and show the command line's message for it."""
     try:
         yield
     except EXPECTED_FAULTS as fault:

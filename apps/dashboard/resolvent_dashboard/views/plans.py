@@ -36,6 +36,7 @@ _WARNINGS = {
 
 
 def show(runner: Runner, job: Job) -> None:
+    """Draw a finished job's plan, or the reason why there is none."""
     summary = job.read(SUMMARY)
     if job.is_active or summary is None:
         return
@@ -61,7 +62,8 @@ def _headline(summary: Summary) -> None:
     details = [f"From {start:%a %d %b %Y %H:%M} to {end:%a %d %b %Y %H:%M}, local time."]
     if summary["synthetic"]:
         details.append("Prices and inflows are synthetic, not measured.")
-    starts, penalties = summary["start_costs_eur"], summary["penalties_eur"]
+    starts = summary["start_costs_eur"]
+    penalties = summary["penalties_eur"]
     if starts or penalties:
         details.append(f"Starts cost EUR {starts:,.0f}, and soft limits EUR {penalties:,.0f}.")
     if abs(stock := summary["objective"] - summary["revenue_eur"] + starts + penalties) > 0.5:
@@ -121,7 +123,8 @@ def _beside_the_default(runner: Runner, job: Job, summary: Summary) -> None:
 
 
 def _proof(summary: Summary) -> str:
-    status, gap = summary["status"], summary["gap"]
+    status = summary["status"]
+    gap = summary["gap"]
     if gap is None and (widest := summary.get("widest_gap")) is not None:
         count = "one solve" if summary["solves"] == 1 else f"{summary['solves']} solves"
         return f"feasible, from {count} proven to {widest:.4%}"

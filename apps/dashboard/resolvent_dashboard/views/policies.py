@@ -31,6 +31,7 @@ _ROLES = {
 
 
 def show(runner: Runner) -> None:
+    """Draw the training form, and the chosen policy: by default the hydro app's own."""
     with st.sidebar:
         _form(runner)
     if job := history.choose(runner, runner.jobs(PAGE), f"{SHIPPED}: the hydro app's own policy"):
@@ -67,15 +68,24 @@ def _form(runner: Runner) -> None:
             if not _NAME.fullmatch(name):
                 raise rv.InputError('a name has 1 to 60 characters, and none of \\ / : * ? " < > |')
             named, files = library.split([base] if base else [])
-            terms = {"method": method, "solver": solver, "gap": gap, "budget": budget}
-            task = Training(name=name, instances=instances, policies=named, relax=relax, **terms)
+            task = Training(
+                name=name,
+                instances=instances,
+                method=method,
+                policies=named,
+                solver=solver,
+                gap=gap,
+                budget=budget,
+                relax=relax,
+            )
             history.submit(runner, PAGE, str(task), task, {"models": models, **files})
     uploads.open_stored(runner, PAGE, "Or open a policy file", rv.Policy.load)
 
 
 def _results(job: Job) -> None:
     if path := choices.policy_file(job):
-        name, task = choices.policy_name(job), job.task
+        name = choices.policy_name(job)
+        task = job.task
         _describe(_load(path), name, str(task.instances) if isinstance(task, Training) else "")
         file = f"{name}.policy"
         st.download_button("Download the policy", path.read_bytes, file, on_click="ignore")
@@ -102,8 +112,10 @@ def _describe(policy: rv.Policy, name: str, origin: str) -> None:
             f"{record.seconds:.0f} s, and kept: {kept}."
         )
         models = "; ".join(filter(None, [origin, record.trained_on]))
-        terms = f"Method: {record.method}. Gap: {100 * record.gap:g}%."
-        markup.banner("plain", sentence, terms + f" Models: {models}." * bool(models), lead=True)
+        details = f"Method: {record.method}. Gap: {100 * record.gap:g}%."
+        if models:
+            details += f" Models: {models}."
+        markup.banner("plain", sentence, details, lead=True)
         _measures(record.trials, record.curve)
     else:
         markup.banner("plain", f"Policy “{name}” holds no record of a training.", lead=True)
@@ -137,7 +149,7 @@ def _picture(plot: str, events: tuple[BaseModel, ...]) -> str:
 
 
 def _contents(policy: rv.Policy) -> Iterator[tuple[str, str, str]]:
-    """Each stored part is a dataclass of arrays."""
+    """A table row for each thing that the policy holds. A stored part is a dataclass."""
     for role, part in vars(policy).items():
         if dataclasses.is_dataclass(part):
             numbers = sum(np.size(getattr(part, f.name)) for f in dataclasses.fields(part))

@@ -24,14 +24,15 @@ _CHOSEN: dict[str, dict[Any, str]] = {
 
 
 def reader_options(series: str) -> dict[str, Any]:
-    """Only those that the user has set."""
+    """Ask how to read a series, and return the options that the user has set."""
     given: dict[str, Any] = {}
     with st.expander(f"How to read the {series}"):
         st.caption("Leave these empty until a message asks for one.")
         columns = st.columns(2)
         for k, name in enumerate([*_TYPED, *_CHOSEN]):
             with columns[k % 2]:
-                label, key = f"`{name}`", kept(series, name)
+                label = f"`{name}`"
+                key = kept(series, name)
                 if choices := _CHOSEN.get(name):
                     given[name] = st.selectbox(
                         label, choices, None, choices.__getitem__, placeholder="", **key

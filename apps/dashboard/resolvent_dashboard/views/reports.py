@@ -27,6 +27,7 @@ class Stored(NamedTuple):
 
     @classmethod
     def of(cls, job: Job) -> Stored | None:
+        """The job's report, or None while it has none."""
         for path in [job.folder / REPORT] if job.task else job.inputs("stored"):
             if path.exists():
                 return cls(str(path), path.stat().st_mtime_ns)
@@ -34,13 +35,16 @@ class Stored(NamedTuple):
 
     @property
     def report(self) -> rv.Report:
+        """The report, read once for each state of its file."""
         return _load(self)
 
     def draw(self, plot: str, *arguments: str) -> None:
+        """Draw the figure of this name in `rv.plots`."""
         st.image(_picture(self, plot, *arguments), width="stretch")
 
 
 def load_with_runs(path: Path) -> rv.Report:
+    """Read a report, and refuse one that holds no runs."""
     report = rv.Report.load(path)
     if not report.runs:
         raise rv.InputError(f"{path} holds no runs")
@@ -59,12 +63,14 @@ def _picture(stored: Stored, plot: str, *arguments: str) -> str:
 
 @st.fragment
 def draw_one_instance(stored: Stored, plot: str) -> None:
+    """Ask for an instance, and draw this figure of it."""
     names = dict.fromkeys(run.instance for run in stored.report.runs)
     instance = st.selectbox("Instance", names, key=f"instance-{stored.path}", width=420)
     stored.draw(plot, instance)
 
 
 def show_runs(stored: Stored) -> None:
+    """Draw the table of every run, with buttons to download it and the report."""
     table = runs_table(stored.report)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("Every run", anchor=False)
@@ -78,10 +84,12 @@ def show_runs(stored: Stored) -> None:
 
 
 def runs_table(report: rv.Report) -> pd.DataFrame:
+    """A row for each run, with its speed-up over its solver's default."""
     import pandas as pd  # slow to load, and the first page needs none
 
     default = {(run.solver, run.instance): run for run in report.runs if run.policy == DEFAULT}
-    before, after = ("instance", "solver", "policy"), ("objective", "bound", "nodes", "iterations")
+    before = ("instance", "solver", "policy")
+    after = ("objective", "bound", "nodes", "iterations")
     return pd.DataFrame(
         {field: getattr(run, field) for field in before}
         | {"status": str(run.status), "seconds": run.seconds}
@@ -93,6 +101,6 @@ def runs_table(report: rv.Report) -> pd.DataFrame:
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
-    """A name that a spreadsheet would take for a formula gets an apostrophe in front."""
+    """The table as CSV. A name that a spreadsheet would take for a formula gets an apostrophe."""
     safe = table.replace(_FORMULA_START, "'", regex=True)
     return safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")

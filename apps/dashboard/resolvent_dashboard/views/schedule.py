@@ -24,6 +24,7 @@ _TODAY = {"state": "State (.toml)", "outages": "Outages", "water_values": "Water
 
 
 def show(runner: Runner) -> None:
+    """Draw the page. Its first visit schedules the built-in valley."""
     runner.submit_once(PAGE, _title(hydro.Valley.built_in(), [], _USUAL), _USUAL)
     hint = "Choose a valley on the left, and solve."
     history.show_page(runner, PAGE, _form, lambda job: plans.show(runner, job), hint)
@@ -44,7 +45,8 @@ def _form(runner: Runner) -> None:
             with markup.refusals():
                 valley = uploads.read(file, hydro.Valley.load)
     else:
-        valley, options["built_in"] = hydro.Valley.built_in(source), source
+        valley = hydro.Valley.built_in(source)
+        options["built_in"] = source
     series = ("Synthetic", "My own files")
     if st.selectbox("Prices and inflows", series, **choices.kept(PAGE, "series")) == series[1]:
         files["prices"] = uploads.upload("Prices (CSV, Excel or NetCDF)", f"{PAGE}-prices")
@@ -100,8 +102,9 @@ def _horizon() -> dict[str, Any]:
 
 
 def _edits(valley: hydro.Valley) -> dict[str, dict[str, float | None]]:
-    """Only what differs from the file. Another valley gets fresh fields."""
-    widths, edits = (1.15, 1, 1), dict[str, dict[str, float | None]]()
+    """Ask for volumes, and return those that differ from the file. Each valley has its fields."""
+    widths = (1.15, 1, 1)
+    edits: dict[str, dict[str, float | None]] = {}
     for column, heading in zip(st.columns(widths), ("hm³", *_VOLUMES), strict=True):
         column.caption(heading)
     for number, lake in enumerate(valley.reservoirs, 1):

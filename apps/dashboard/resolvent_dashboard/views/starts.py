@@ -14,20 +14,22 @@ from resolvent_dashboard.views import choices, history, markup, reports, uploads
 from resolvent_dashboard.views.verdict import figure
 
 PAGE = "starts"
+_LP_SOLVER = "highs"  # which the SDK's own LP methods are built on
 _USUAL = Comparison(
-    instances=Instances(count=20), policies=(SHIPPED,), solvers=("highs",), lp_method="simplex"
+    instances=Instances(count=20), policies=(SHIPPED,), solvers=(_LP_SOLVER,), lp_method="simplex"
 )
 _EXAMPLE = Training(
     name="auction-flow",
     instances=Instances(source="auction-lp", count=100, seed=0),
     method="flow-ot",
-    solver="highs",
+    solver=_LP_SOLVER,
     budget=60,
 )
 _METHODS = {"simplex": "Simplex", "ipm": "Interior point", "admm": "ADMM", "pdlp": "PDLP"}
 
 
 def show(runner: Runner) -> None:
+    """Draw the page. Its first visit runs simplex cold and warm on the hydro cases."""
     runner.submit_once(PAGE, _title(_USUAL), _USUAL)
     hint = "Start a run on the left, or open a stored report."
     history.show_page(runner, PAGE, _form, _results, hint)
@@ -57,14 +59,14 @@ def _form(runner: Runner) -> None:
             if not instances.count:
                 raise rv.InputError("upload at least one model first")
             named, files = library.split(policies)
-            terms = {"policies": named, "time_limit": limit, "lp_method": method}
-            task = _USUAL.model_copy(update={"instances": instances, **terms})
+            changes = {"policies": named, "time_limit": limit, "lp_method": method}
+            task = _USUAL.model_copy(update={"instances": instances, **changes})
             history.submit(runner, PAGE, _title(task), task, {"models": models, **files})
     if st.button(
         "Train a start and try it",
         width="stretch",
-        help="Trains `flow-ot` on auction LPs for a minute. Then runs interior point and ADMM, "
-        "cold and warm, on unseen ones.",
+        help=f"Trains `{_EXAMPLE.method}` on auction LPs for a minute. Then runs interior point "
+        "and ADMM, cold and warm, on unseen ones.",
     ):
         _run_the_example(runner)
     uploads.open_stored(runner, PAGE, "Or open a stored report", _load)
@@ -73,8 +75,8 @@ def _form(runner: Runner) -> None:
 def _run_the_example(runner: Runner) -> None:
     training = runner.submit(choices.POLICIES_PAGE, str(_EXAMPLE), _EXAMPLE, {})
     unseen = _EXAMPLE.instances.model_copy(update={"count": 20, "seed": 1})
-    terms = {"instances": unseen, "policies": (), "trained_by": training.id}
-    ipm, admm = (_USUAL.model_copy(update=terms | {"lp_method": m}) for m in ("ipm", "admm"))
+    changes = {"instances": unseen, "policies": (), "trained_by": training.id}
+    ipm, admm = (_USUAL.model_copy(update=changes | {"lp_method": m}) for m in ("ipm", "admm"))
     st.query_params["run"] = runner.submit(PAGE, _title(ipm), ipm, {}).id
     runner.submit(PAGE, _title(admm), admm, {})
     st.rerun()
@@ -98,8 +100,8 @@ def _results(job: Job) -> None:
         return
     report = stored.report
     tone, (sentence, *_) = verdict.verdict(report)
-    terms = f"{_name(report.lp_method)}, to the same tolerance. Times include the prediction."
-    markup.banner(tone, "So far: " * job.is_active + sentence, terms, lead=True)
+    conditions = f"{_name(report.lp_method)}, to the same tolerance. Times include the prediction."
+    markup.banner(tone, "So far: " * job.is_active + sentence, conditions, lead=True)
     summaries = report.summaries
     colours = rv.plots.colours(summary.policy for summary in summaries)
     cold = {s.solver: s for s in summaries if s.policy == DEFAULT}
@@ -122,7 +124,8 @@ def _results(job: Job) -> None:
 
 
 def _card(summary: rv.Summary, cold: rv.Summary, colour: str) -> markup.Card:
-    iterations, seconds = f"{figure(summary.iterations)} iterations", f"{figure(summary.seconds)} s"
+    iterations = f"{figure(summary.iterations)} iterations"
+    seconds = f"{figure(summary.seconds)} s"
     fell = f"{summary.fallbacks} of {summary.instances} fell back on a cold start or on simplex"
     fallbacks = [fell] if summary.fallbacks else []
     if summary is cold:

@@ -16,7 +16,10 @@ Content = TypeVar("Content")
 
 
 def upload(label: str, key: str, many: bool = False) -> list[File]:
-    """The files stay while the user is on other pages, though Streamlit empties its uploader."""
+    """Ask for files, and return those given.
+
+    They stay while the user is on other pages, though Streamlit empties its uploader.
+    """
     kept = f"{key}-kept"
 
     def keep() -> None:
@@ -38,6 +41,7 @@ def _files(given: Any) -> list[File]:
 
 
 def read(file: File, reader: Callable[[Path], Content]) -> Content:
+    """Read an uploaded file with `reader`, whose messages then use the name that the user knows."""
     with tempfile.TemporaryDirectory() as folder:
         [path] = store(Path(folder), [file])
         try:
@@ -47,7 +51,7 @@ def read(file: File, reader: Callable[[Path], Content]) -> Content:
 
 
 def open_stored(runner: Runner, page: str, label: str, reader: Callable[[Path], object]) -> None:
-    """A file that `reader` accepts joins the page's history."""
+    """Ask for a stored file. One that `reader` accepts joins the page's history."""
     opened = st.session_state.setdefault(f"{page}-opened", 0)  # a new key empties the uploader
     for file in _files(st.file_uploader(label, key=f"{page}-stored-{opened}")):
         with markup.refusals():

@@ -17,16 +17,17 @@ def solver_name(solver: str) -> str:
 
 
 def figure(number: float) -> str:
-    """Three digits, and never an exponent for a large number."""
+    """A number in three digits, and never with an exponent if it is large."""
     return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
 
 def change(speed_up: float) -> str:
+    """A speed-up in words, such as "2x faster" or "3x slower"."""
     return f"{figure(speed_up)}x faster" if speed_up >= 1 else f"{figure(1 / speed_up)}x slower"
 
 
 def interval(summary: rv.Summary) -> str:
-    """In the direction of `change`."""
+    """The speed-up's 95% interval in words, in the direction of `change`."""
     if summary.interval is None:
         return "one instance, so no interval"
     low, high = summary.interval
@@ -39,12 +40,13 @@ def interval(summary: rv.Summary) -> str:
 
 
 def tone(summary: rv.Summary) -> Tone:
-    """Plain unless the interval leaves no doubt."""
+    """Good or bad if the interval leaves no doubt, else plain."""
     low, high = summary.interval or (1, 1)
     return "good" if low > 1 else "bad" if high < 1 else "plain"
 
 
 def versus(summary: rv.Summary, baseline: str) -> str:
+    """A clause on the policy's speed against `baseline`, with its interval."""
     if summary.interval and tone(summary) == "plain":
         measured = f"{change(summary.speed_up)}; {interval(summary)}"
         return f"“{summary.policy}” is not clearly faster or slower than {baseline} ({measured})"
@@ -55,8 +57,9 @@ def verdict(report: rv.Report) -> tuple[Tone, list[str]]:
     """One sentence on the last learned policy, against the fastest default; then what it adds."""
     summaries = report.summaries
     default = min((s for s in summaries if s.policy == DEFAULT), key=lambda s: s.seconds)
-    rivals = [s for s in summaries if s.solver == default.solver and s.policy != DEFAULT]
-    lead = min(rivals[::-1], key=lambda s: s.policy in rv.BUILT_IN, default=default)
+    contenders = [s for s in summaries if s.solver == default.solver and s.policy != DEFAULT]
+    learned = [s for s in contenders if s.policy not in rv.BUILT_IN]
+    lead = (learned or contenders or [default])[-1]
     baseline = "the cold start" if report.lp_method else f"default {solver_name(default.solver)}"
     conflicts = report.disagreements
     agreement = f"objectives DISAGREE on {_few(conflicts)}" if conflicts else "all objectives agree"
@@ -67,7 +70,8 @@ def verdict(report: rv.Report) -> tuple[Tone, list[str]]:
     lines = [f"{speed}, {agreement}, and {proven}."]
     for added in _over_no_learning(report, default.solver):
         lines.append(f"What learning adds: {versus(added, NO_LEARNING)}.")
-    return "bad" if conflicts or lead.proven < default.proven else tone(lead), lines
+    has_fault = bool(conflicts) or lead.proven < default.proven
+    return "bad" if has_fault else tone(lead), lines
 
 
 def _over_no_learning(report: rv.Report, solver: str) -> list[rv.Summary]:
