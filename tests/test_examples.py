@@ -6,6 +6,7 @@ import pytest
 from support import ROOT
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "examples").glob("*.py")))
 def test_an_example_prints_what_its_last_line_promises(name, tmp_path):
     example = ROOT / "examples" / name

@@ -20,6 +20,7 @@ from support import ROOT, SHARED, storage
 
 pytestmark = [
     pytest.mark.browser,
+    pytest.mark.slow,
     pytest.mark.skipif(not (CHROMIUM or os.environ.get("CI")), reason="Chromium is absent"),
 ]
 TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"

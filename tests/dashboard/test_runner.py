@@ -46,6 +46,7 @@ def instances_of(job):
     return {run.instance for run in rv.Report.load(job.folder / REPORT).runs}
 
 
+@pytest.mark.slow
 def test_a_crash_or_a_stop_loses_no_finished_work_and_jobs_take_turns(runner, tmp_path):
     easy = model_file(knapsack(), tmp_path / "easy.mps")
     hard = model_file(market_split(), tmp_path / "hard.mps")
@@ -66,6 +67,7 @@ def test_a_crash_or_a_stop_loses_no_finished_work_and_jobs_take_turns(runner, tm
     assert instances_of(crashed) == instances_of(stopped) == {"easy"}
 
 
+@pytest.mark.slow
 def test_a_full_disk_fails_a_job_with_a_message_and_the_queue_goes_on(
     runner, tmp_path, monkeypatch
 ):
@@ -85,6 +87,7 @@ def test_a_full_disk_fails_a_job_with_a_message_and_the_queue_goes_on(
     assert not job.folder.exists() and ended(compare(runner, easy)).state == "done"
 
 
+@pytest.mark.slow
 def test_a_bad_model_gets_the_command_lines_message(runner, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my model.mps").write_bytes(b"ROWS\n X oops\n")
@@ -113,6 +116,7 @@ def test_a_folder_has_one_dashboard_and_outlives_it(tmp_path):
     assert first.folder.stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow
 def test_the_command_loads_no_streamlit_until_it_runs_and_names_a_missing_extra():
     script = (
         "import sys; sys.modules['streamlit'] = None; "

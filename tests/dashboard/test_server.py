@@ -8,6 +8,8 @@ import pytest
 
 from browsing import dashboard
 
+pytestmark = pytest.mark.slow
+
 HANDSHAKE = {
     "Connection": "Upgrade",
     "Upgrade": "websocket",

@@ -30,6 +30,7 @@ def hourly(name, header, *values):
     return File(name, "\n".join([f"time,{header}", *rows]).encode())
 
 
+@pytest.mark.slow
 def test_reader_options_gauge_files_and_edits_reach_the_plan(tmp_path):
     task = Scheduling(
         price_options={"column": "spot", "unit": "ct/kWh"},

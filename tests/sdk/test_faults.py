@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tracemalloc
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -112,6 +113,7 @@ def test_a_full_disk_is_named_and_leaves_the_old_file(tmp_path, name):
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [(name, "old")]
 
 
+@pytest.mark.slow
 def test_a_kill_while_writing_leaves_the_old_file(tmp_path):
     script = """import os, resolvent.storage as storage
 with storage.replacing("kept") as draft:
@@ -131,16 +133,16 @@ def test_a_comparison_that_is_cut_off_keeps_its_runs_and_the_old_report(
             raise ending
         return rv.solve(problem, *arguments, **terms)
 
-    out, partial = tmp_path / "a.report", tmp_path / "a.report.partial"
+    out, unfinished = tmp_path / "a.report", tmp_path / "a.report.partial"
     out.write_text("old")
     with monkeypatch.context() as patch:
         patch.setattr(runner, "solve", cut_off)
         code, _, err = cli("compare", folder, "--out", out)
-    expected = (130, partial.name) if ending is KeyboardInterrupt else (2, "out of memory")
+    expected = (130, unfinished.name) if ending is KeyboardInterrupt else (2, "out of memory")
     assert code == expected[0] and expected[1] in err and out.read_text() == "old"
-    assert {run.instance for run in rv.Report.load(partial).runs} == {"a", "b"}
+    assert {run.instance for run in rv.Report.load(unfinished).runs} == {"a", "b"}
     assert cli("compare", folder, "--out", out)[0] == 0
-    assert len(rv.Report.load(out).runs) == 6 and not partial.exists()
+    assert len(rv.Report.load(out).runs) == 6 and not unfinished.exists()
 
 
 def test_ctrl_c_in_training_says_how_to_go_on(cli, folder, monkeypatch):
@@ -172,22 +174,31 @@ def test_generate_names_a_folder_that_is_a_file(cli, folder):
     assert (code, err) == (2, f"error: {folder / 'a.mps'}: File exists\n")
 
 
-def test_a_point_that_cannot_be_repaired_is_never_given_out(cli, folder, solver, monkeypatch):
-    backend = get_backend(solver)
-    honest = backend.solve
+@pytest.fixture
+def sloppy_solvers(monkeypatch):
+    """Every solver answers with all ones, which overfills the knapsack."""
 
-    def sloppy(job):
+    def sloppy(honest, job):
         outcome = honest(replace(job, on_point=lambda point: None))
         return replace(outcome, point=np.ones(job.problem.shape[1]))
 
-    monkeypatch.setattr(backend, "solve", sloppy)
+    for backend in map(get_backend, ("scip", "highs")):
+        monkeypatch.setattr(backend, "solve", partial(sloppy, backend.solve))
+
+
+def test_branching_finds_the_optimum_behind_a_point_that_breaks_a_row(solver, sloppy_solvers):
+    result = rv.solve(knapsack(), solver)
+    assert (result.status, result.values) == ("optimal", {"a": 0, "b": 1, "c": 1})
+
+
+def test_a_point_that_cannot_be_repaired_is_never_given_out(cli, folder, solver, sloppy_solvers):
     (out := folder / "old.sol").write_text("old")
-    code, text, _ = cli("solve", folder / "a.mps", "--solver", solver, "--out", out)
+    code, text, _ = cli("solve", folder / "a.mps", "--relax", "--solver", solver, "--out", out)
     assert (code, out.read_text()) == (1, "old") and "no_solution (numerical)" in text
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_a_badly_scaled_model_gives_only_points_that_hold(solver, seed):
+def test_a_badly_scaled_model_is_solved_with_a_point_that_holds(solver, seed):
     rng = np.random.default_rng(seed)
     rows, columns = 10.0 ** rng.integers(-5, 6, (6, 1)), 10.0 ** rng.integers(-4, 5, 10)
     whole = np.arange(10) < 5
@@ -197,10 +208,8 @@ def test_a_badly_scaled_model_gives_only_points_that_hold(solver, seed):
     lower = np.where(np.arange(6) < 3, sides, -np.inf)
     problem = rv.Problem.from_arrays(cost, matrix, lower, sides, 0, 3 / columns, whole)
     result = rv.solve(problem, solver)
-    assert result.has_solution or result.stop_reason == "numerical"
-    if result.has_solution:
-        point = np.array(list(result.values.values()))
-        slack = 1e-6 * np.maximum(1, abs(matrix) @ point)
-        assert np.all((lower - slack <= matrix @ point) & (matrix @ point <= sides + slack))
-    if result.status == "optimal":
-        assert result.objective <= cost @ known + 1e-3
+    assert result.status == "optimal"
+    assert result.objective <= cost @ known + 1e-3
+    point = np.array(list(result.values.values()))
+    slack = 1e-6 * np.maximum(1, abs(matrix) @ point)
+    assert np.all((lower - slack <= matrix @ point) & (matrix @ point <= sides + slack))

@@ -16,6 +16,8 @@ from patience import BUDGET, PATIENCE
 from resolvent import pool as pool_module
 from support import storage
 
+pytestmark = pytest.mark.slow
+
 
 def test_only_the_task_that_always_kills_its_process_is_skipped(tmp_path, monkeypatch):
     monkeypatch.setattr(pool_module, "_TIDYING_SECONDS", PATIENCE)

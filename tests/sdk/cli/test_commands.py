@@ -20,6 +20,7 @@ def test_solve_prints_json_and_writes_the_values(cli, model, solver, tmp_path):
     assert (tmp_path / "a.sol").read_text() == "=obj= 26.0\na 0.0\nb 1.0\nc 1.0\n"
 
 
+@pytest.mark.slow
 def test_the_exit_status_tells_the_outcome(cli, tmp_path):
     rv.write_problem(rv.Problem.from_arrays([1], [[1]], row_upper=-1), tmp_path / "none.lp")
     code, out, _ = cli("solve", tmp_path / "none.lp")
@@ -39,6 +40,7 @@ def test_an_output_never_replaces_an_input(cli, model):
     assert model.read_text() == before
 
 
+@pytest.mark.slow
 def test_train_then_compare(cli, tmp_path):
     for seed in range(4):
         rv.write_problem(storage(seed), tmp_path / f"{seed}.mps")
@@ -59,6 +61,7 @@ def test_an_unknown_family_lists_the_known_ones(cli, tmp_path):
     assert code == 2 and "hydro" in err
 
 
+@pytest.mark.slow
 def test_help_loads_no_slow_library():
     script = (
         "import sys, resolvent.cli as c; c.build_app(); print({'numpy', 'rich'} & {*sys.modules})"

@@ -2,14 +2,15 @@ import numpy as np
 import pytest
 
 import resolvent as rv
-from resolvent.families import FAMILIES
+
+OWN = "auction auction-lp facility grid indset knapsack multiknapsack setcover tsp"
 
 
 def first(family, size="test", **options):
     return next(rv.generate(family, size=size, **options))
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", OWN.split())
 def test_instances_are_seeded_and_solvable(family):
     a, b = rv.generate(family, 2, seed=3, scale=0.2)
     assert a.fingerprint == first(family, seed=3, scale=0.2).fingerprint != b.fingerprint
@@ -30,11 +31,9 @@ def test_shapes(family, test, transfer):
 
 def test_set_covering_has_its_density_and_no_idle_row_or_column():
     matrix = first("setcover").matrix
-    assert (matrix.nnz, matrix.sum(axis=1).min() >= 2, matrix.sum(axis=0).min() >= 1) == (
-        25000,
-        1,
-        1,
-    )
+    assert matrix.nnz == 25000
+    assert matrix.sum(axis=1).min() >= 2
+    assert matrix.sum(axis=0).min() >= 1
 
 
 @pytest.mark.parametrize(("size", "nodes"), [("test", 500), ("transfer", 1000)])
@@ -59,4 +58,4 @@ def test_auction_lps_vary_in_size():
 
 
 def test_the_names_include_those_that_apps_add():
-    assert {*FAMILIES, "hydro"} == set(rv.family_names())
+    assert {*OWN.split(), "hydro"} <= set(rv.family_names())

@@ -24,6 +24,7 @@ ENDATA
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".mps", ".lp"])
 def test_a_written_model_has_the_same_optimum(tmp_path, suffix):
     for seed in range(40):

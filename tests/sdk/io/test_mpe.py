@@ -53,6 +53,7 @@ def test_a_query_agrees_with_brute_force(model, seed):
         assert result.status == "infeasible"
 
 
+@pytest.mark.slow
 @needs_shared
 @pytest.mark.parametrize("name", ["water", "Grids_12", "Promedus_24"])
 def test_published_models_have_their_values(name):
@@ -154,6 +155,7 @@ WORDS = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(st.dictionaries(st.integers(0, 19), WORDS, max_size=3), st.lists(WORDS, max_size=6))
 def test_damaged_files_are_read_or_refused(model, changes, evidence):

@@ -31,6 +31,13 @@ def test_the_scatter_pairs_each_run_with_its_own_solvers_default():
     assert figure.axes[0].get_xlim() == figure.axes[0].get_ylim()  # a loss has as much room
 
 
+def test_each_solver_has_its_own_line():
+    solvers = ("scip", "highs", "toy")
+    runs = [run("a", "default", 1, solver=solver) for solver in solvers]
+    lines = lines_of(rv.plots.profile(report(*runs)), "default")
+    assert [line.get_linestyle() for line in lines] == ["-", "--", "-."]
+
+
 def test_the_scatter_marks_a_pair_that_is_not_proven():
     figure = rv.plots.scatter(report(run("a", "default", 9, **UNPROVEN), run("a", "mine", 1)))
     [hollow] = [line for line in lines_of(figure, "mine") if len(line.get_xdata())]

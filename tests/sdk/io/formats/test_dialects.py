@@ -86,6 +86,7 @@ def test_sos_and_indicator_constraints_are_refused_by_name(name):
         rv.as_problem(WRITTEN / name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["gurobi.lp", "cplex.lp", "gurobi.mps", "glpk_fixed.mps"])
 @settings(max_examples=150)
 @given(data=st.data())
