@@ -22,7 +22,7 @@ import resolvent_hydro as hydro
 from resolvent.pipeline import warm_up
 from resolvent_hydro.case import make_case
 from resolvent_hydro.case.ends import end_of
-from resolvent_hydro.model.layout import compile_case
+from resolvent_hydro.model.compiling import compile_case
 
 
 def weeks(args):

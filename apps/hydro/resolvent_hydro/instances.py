@@ -10,7 +10,8 @@ import pandas as pd
 import resolvent as rv
 from resolvent_hydro.case import Case, make_case
 from resolvent_hydro.model.build import formulate
-from resolvent_hydro.model.layout import compile_case
+from resolvent_hydro.model.compiling import compile_case
+from resolvent_hydro.model.features.ends import stock_columns
 from resolvent_hydro.series.synthetic import synthetic_series
 from resolvent_hydro.times import HM3, USUAL_DAYS
 from resolvent_hydro.valley import Valley
@@ -66,7 +67,8 @@ def redrawn(case: Case, rng: np.random.Generator, may_spill: bool) -> Case | Non
     Unless `may_spill`, no target is lower than the turbines alone can reach. None if the
     relaxation is infeasible whatever the targets.
     """
-    valley, lakes = case.valley, case.valley.reservoirs
+    valley = case.valley
+    lakes = case.valley.reservoirs
     volumes = {}
     for lake in lakes:
         limits = case.limits[lake.name]
@@ -78,12 +80,16 @@ def redrawn(case: Case, rng: np.random.Generator, may_spill: bool) -> Case | Non
     )
     problem, layout = compile_case(case)
     targeted = [k for k, lake in enumerate(lakes) if lake.target_volume_hm3 is not None]
-    ends, lower, upper = layout.stock, problem.lower.copy(), problem.upper.copy()
+    ends = stock_columns(layout)
+    lower = problem.lower.copy()
+    upper = problem.upper.copy()
     for k in targeted:
         floor = case.limits[lakes[k].name].get("min_volume_hm3", [0.0])[-1]
-        lower[ends[k]], upper[ends[k]] = floor * HM3, lakes[k].max_volume_hm3 * HM3
+        lower[ends[k]] = floor * HM3
+        upper[ends[k]] = lakes[k].max_volume_hm3 * HM3
     for k in targeted:
-        lake, reach = lakes[k], []
+        lake = lakes[k]
+        reach = []
         for maximize in (False, True):
             relaxed = replace(
                 problem,

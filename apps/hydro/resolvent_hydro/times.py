@@ -15,7 +15,8 @@ Time = str | date | np.datetime64 | xr.DataArray
 Duration = str | timedelta
 HOUR = pd.Timedelta(hours=1)
 HM3 = 1e6 / 3600  # one hm3, in (m3/s) x h
-USUAL_DAYS, MOST_DAYS = 7, 366
+USUAL_DAYS = 7
+MOST_DAYS = 366
 
 
 def instant(time: Time, timezone: str, role: str) -> pd.Timestamp:
@@ -36,6 +37,7 @@ def instant(time: Time, timezone: str, role: str) -> pd.Timestamp:
 
 
 def duration(span: Duration, role: str) -> pd.Timedelta:
+    """The span as a Timedelta of a minute or more. `role` names it in an error."""
     try:
         if (length := pd.Timedelta(span)) >= pd.Timedelta(minutes=1):
             return length
@@ -50,6 +52,7 @@ def steps_in(span_hours: float, step_hours: float) -> int:
 
 
 def check_days(days: int, role: str = "days") -> int:
+    """The number of days, if a horizon may have so many."""
     if not (isinstance(days, Integral) and 1 <= days <= MOST_DAYS):
         raise InputError(f"{role} must be a whole number from 1 to {MOST_DAYS}, not {days!r}")
     return days
@@ -79,8 +82,10 @@ def localized(times: pd.DatetimeIndex, timezone: str, role: str) -> pd.DatetimeI
 
 
 def are_dates(times: pd.DatetimeIndex) -> bool:
+    """Whether the times are all naive midnights, and so stand for days."""
     return times.tz is None and bool(times.is_normalized)
 
 
 def iso(time: pd.Timestamp) -> str:
+    """The time in ISO 8601, to the minute."""
     return time.isoformat(timespec="minutes")

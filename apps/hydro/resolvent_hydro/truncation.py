@@ -6,7 +6,9 @@ from collections.abc import Sequence
 ADVICE = "seems cut off; if it is whole, end it with a line break"
 
 _RARE = 0.05
-_ENOUGH_WITH_PARTS, _ENOUGH_PLAIN = 2, 5  # values, to tell how the others are written
+# How many values it takes to tell how the others are written.
+_ENOUGH_WITH_PARTS = 2
+_ENOUGH_PLAIN = 5
 _HALF_WRITTEN = re.compile(r"\d[.,]$|^[+-]$|\d\d(?:[-T :]\d?|\+0?)$")
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import resolvent as rv
 import resolvent_hydro as hydro
-from resolvent_hydro.model.ranges import operating_ranges
+from resolvent_hydro.model.line_ups import operating_ranges
 from valleys import (
     HOUR_OF_FLOW,
     PUMP,

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 import resolvent as rv
 import resolvent_hydro as hydro
 from resolvent_hydro.case import make_case
-from resolvent_hydro.model.layout import compile_case
-from resolvent_hydro.model.ranges import operating_ranges
+from resolvent_hydro.model.compiling import compile_case
+from resolvent_hydro.model.line_ups import operating_ranges
 from resolvent_hydro.series.synthetic import synthetic_valley
 from resolvent_hydro.solving.budget import shipped_policy
 from support import SHARED, needs_shared

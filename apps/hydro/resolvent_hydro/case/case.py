@@ -24,6 +24,8 @@ _ALWAYS = ("min_volume_hm3", "min_flow_m3s", "min_spill_m3s")
 
 @dataclass(frozen=True)
 class Case:
+    """A valley, its state, its series and the day's conditions, on the steps of one horizon."""
+
     valley: Valley
     state: State  # with a volume for every reservoir
     times: pd.DatetimeIndex  # the start of each step, in the valley's zone
@@ -43,10 +45,12 @@ class Case:
 
     @property
     def end(self) -> pd.Timestamp:
+        """When the last step ends."""
         return self.times[-1] + self.step
 
     @property
     def has_heads(self) -> bool:
+        """Whether any lake has a head curve."""
         return any(lake.head_curve for lake in self.valley.reservoirs)
 
     @property
@@ -113,7 +117,8 @@ class Case:
 
         Where every lake starts as the valley file has it, the floors stand.
         """
-        lakes, stock = self.valley.reservoirs, self.initial_stock
+        lakes = self.valley.reservoirs
+        stock = self.initial_stock
         if all(stock[lake.name] == lake.initial_volume_hm3 for lake in lakes):
             return {}
         lowest = {

@@ -55,7 +55,8 @@ def committed_power(
 def _by_plant(table: pd.DataFrame, valley: Valley) -> pd.DataFrame:
     """From a column for each plant, or from a saved plan's column for each unit."""
     table = table.rename(columns=lambda name: re.sub(r"\s*[(\[]mw[)\]]$", "", name.casefold()))
-    plants, used = {}, set()
+    plants = {}
+    used = set()
     for lake in valley.reservoirs:
         signs = {lake.name.casefold(): 1.0}
         if not signs.keys() & set(table.columns):

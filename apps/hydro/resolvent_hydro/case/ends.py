@@ -28,9 +28,11 @@ class End:
     tiers: tuple[tuple[float, float], ...] = ()  # (from hm3, EUR/hm3), ever less valuable
 
     def marginal_value(self, stock: float) -> float:
+        """The EUR that one more hm3 adds to this stock."""
         return min((value for start, value in self.tiers if start <= stock), default=0.0)
 
     def worth(self, stock: float) -> float:
+        """The EUR that this stock is worth, tier by tier."""
         edges = itertools.pairwise([*(start for start, _ in self.tiers), math.inf])
         filled = (max(0.0, min(stock, stop) - start) for start, stop in edges)
         return sum(hm3 * value for hm3, (_, value) in zip(filled, self.tiers, strict=True))
@@ -61,7 +63,8 @@ def refill(lake: Reservoir, natural_flow: Floats, hours: float) -> float:
 
 def end_of(lake: Reservoir, time: pd.Timestamp, floor: float) -> End:
     """As the valley file has it, for a plan that ends at `time`. `floor` is the default end."""
-    target, value = lake.target_volume_hm3, lake.water_value_eur_per_hm3
+    target = lake.target_volume_hm3
+    value = lake.water_value_eur_per_hm3
     if isinstance(value, tuple):
         return End(tiers=tuple((tier.from_hm3, tier.eur_per_hm3) for tier in value))
     if value is not None:
@@ -92,7 +95,8 @@ def later_worth(valley: Valley, mean_price: float, known: dict[str, float]) -> d
         passed_on = min(ceiling[lake.name], known.get(lake.name, math.inf))
         for to in (route.to for route in lake.routes.values() if route.to):
             ceiling[to] = max(0.0, min(ceiling[to], passed_on))
-    price, worth = max(_CAUTION * mean_price, _LEAST_PRICE), dict[str, float]()
+    price = max(_CAUTION * mean_price, _LEAST_PRICE)
+    worth = dict[str, float]()
     for lake in order[::-1]:
         turbined, spilled = (worth.get(to or "", 0.0) for to, _ in lake.routes.values())
         own = price * HM3 / lake.flow_per_mw_m3s if lake.max_mw else 0.0

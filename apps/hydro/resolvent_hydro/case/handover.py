@@ -18,8 +18,12 @@ def state_after(case: Case, data: Mapping[str, Floats], steps: int) -> State:
     if not steps:
         return case.state.model_copy(update={"time": moment, "floor_hm3": case.floors})
     modes = iter((data["on"] + 2 * data.get("pumping", 0))[:steps].T)
-    volume, power = data["volume"][steps - 1], case.by_plant(data["power"][steps - 1 : steps])[0]
-    volumes, powers, units, releases = {}, {}, {}, {}
+    volume = data["volume"][steps - 1]
+    power = case.by_plant(data["power"][steps - 1 : steps])[0]
+    volumes = {}
+    powers = {}
+    units = {}
+    releases = {}
     for k, lake in enumerate(case.valley.reservoirs):
         volumes[lake.name] = float(np.clip(volume[k], 0.0, lake.max_volume_hm3))
         powers[lake.name] = float(np.clip(power[k], 0.0, lake.max_mw))
@@ -39,7 +43,8 @@ def state_after(case: Case, data: Mapping[str, Floats], steps: int) -> State:
 
 
 def _unit_state(modes: Floats, before: UnitState | None, hours: float) -> UnitState:
-    mode, changes = MODES[int(modes[-1])], np.flatnonzero(modes != modes[-1])
+    mode = MODES[int(modes[-1])]
+    changes = np.flatnonzero(modes != modes[-1])
     if changes.size:
         return UnitState(mode=mode, hours=float(len(modes) - 1 - changes[-1]) * hours)
     earlier = None if before is None else before.hours if before.mode == mode else 0.0
@@ -48,7 +53,8 @@ def _unit_state(modes: Floats, before: UnitState | None, hours: float) -> UnitSt
 
 def _releases(case: Case, lake: Reservoir, flows: Floats) -> tuple[Release, ...]:
     """Just enough of them to hold all that is still on its way."""
-    needed, kept = max(travel_hours(lake), case.hours), list[Release]()
+    needed = max(travel_hours(lake), case.hours)
+    kept = list[Release]()
     past = case.state.releases.get(lake.name) or (Release(hours=needed),)
     recent = flows[-int(needed / case.hours) - 1 :].tolist()
     own = [Release(hours=case.hours, turbined_m3s=q, spill_m3s=s) for q, s in recent]

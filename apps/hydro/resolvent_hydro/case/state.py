@@ -17,12 +17,16 @@ MODES: tuple[Mode, ...] = get_args(Mode)
 
 
 class UnitState(Strict):
+    """What a unit is doing, and for how long it has."""
+
     mode: Mode
     hours: Amount | None = None
     """How long it has been so. By default, long enough for any minimum time."""
 
 
 class Release(Strict):
+    """A stretch of time in which a lake let go steady flows."""
+
     hours: PositiveAmount
     turbined_m3s: Amount = 0.0
     spill_m3s: Amount = 0.0
@@ -44,12 +48,14 @@ class State(Strict):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
+        """Read a state from its TOML file."""
         try:
             return cls.model_validate(read_toml(path))
         except ValidationError as error:
             raise InputError(f"{path}: {explain(error)}") from None
 
     def save(self, path: PathLike) -> None:
+        """Write the state as TOML, without the keys that are at their defaults."""
         with replacing(path) as draft:
             draft.write_text(tomli_w.dumps(self.model_dump(exclude_defaults=True)), "utf-8")
 
@@ -104,4 +110,5 @@ class State(Strict):
 
 
 def travel_hours(lake: Reservoir) -> float:
+    """The longest that the lake's water takes to reach another lake."""
     return max((delay for to, delay in lake.routes.values() if to), default=0.0)

@@ -12,7 +12,8 @@ from resolvent_hydro.times import HM3
 def arrivals(case: Case, flows: Mapping[str, Floats]) -> tuple[Floats, Floats]:
     """As (time, reservoir): the net m3/s that other plants bring, and the hm3 still on the way."""
     places = {name: k for k, name in enumerate(case.valley.names)}
-    arrived, in_transit = np.zeros_like(case.inflow), np.zeros_like(case.inflow)
+    arrived = np.zeros_like(case.inflow)
+    in_transit = np.zeros_like(case.inflow)
     edges = np.arange(len(case.times) + 1) * case.hours
     for k, lake in enumerate(case.valley.reservoirs):
         for name, (to, delay) in lake.routes.items():

@@ -40,6 +40,7 @@ class WaterValues:
         return tuple(zip(self.from_hm3.tolist(), values, strict=True))
 
     def to_pandas(self) -> pd.DataFrame:
+        """The values in EUR/hm3, with a row for each time and a column for each tier."""
         return pd.DataFrame(self.eur_per_hm3, self.times, pd.Index(self.from_hm3, name="from_hm3"))
 
     def save(self, path: PathLike) -> None:

@@ -42,6 +42,8 @@ _ANSWERS = {"yes": True, "true": True, "no": False, "false": False}
 
 @dataclass(frozen=True)
 class Inputs:
+    """The arguments that name a valley and its series, and say how to read them."""
+
     valley: Annotated[Path | None, Argument(metavar="[VALLEY]", help="A valley file in TOML.")]
     prices: Annotated[Path | None, Option(help="CSV, Excel or NetCDF, in EUR/MWh.")]
     inflows: Annotated[
@@ -56,6 +58,7 @@ class Inputs:
 
     @property
     def files(self) -> list[str | Path | None]:
+        """Every path that may be an input, so that no output overwrites one."""
         entries = self.inflows or []  # a reservoir's name may hold "=" too
         named = [entry[sign.end() :] for entry in entries for sign in re.finditer("=", entry)]
         return [self.valley, self.prices, *entries, *named]
@@ -72,7 +75,8 @@ class Inputs:
         valley = hydro.Valley.load(self.valley)
         with _in_options("price"):
             prices = price_table(self.prices, **self._options("price", None, []))
-        tables, gauges = list[Any](), dict[str, Any]()
+        tables = list[Any]()
+        gauges = dict[str, Any]()
         for name, source in (_split(entry, valley.names) for entry in self.inflows):
             if name in gauges:
                 raise InputError(f"--inflows names {name} twice")

@@ -1,49 +1,45 @@
 """A plan's quantities as an xarray Dataset."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from resolvent.arrays import Floats
 from resolvent_hydro.case import Case
-from resolvent_hydro.case.state import travel_hours
-from resolvent_hydro.case.transit import arrivals
-
-_BY_UNIT, _BY_LAKE = ("time", "unit"), ("time", "reservoir")
-_VARIABLES = {
-    "price": (("time",), {"units": "EUR/MWh"}),
-    "power": (_BY_UNIT, {"units": "MW"}),
-    "on": (_BY_UNIT, {"units": "1"}),
-    "inflow": (_BY_LAKE, {"units": "m3/s"}),
-    "turbined": (_BY_LAKE, {"units": "m3/s"}),
-    "spill": (_BY_LAKE, {"units": "m3/s"}),
-    "volume": (_BY_LAKE, {"units": "hm3", "long_name": "volume at the step's end"}),
-    "pump_power": (_BY_UNIT, {"units": "MW"}),
-    "pumping": (_BY_UNIT, {"units": "1"}),
-    "pumped": (_BY_LAKE, {"units": "m3/s", "long_name": "flow lifted into the reservoir"}),
-    "in_transit": (_BY_LAKE, {"units": "hm3", "long_name": "on its way at the step's end"}),
-    "head_ratio": (_BY_LAKE, {"units": "m/m", "long_name": "head over rated head"}),
-}
+from resolvent_hydro.model.feature import PlanVariable
+from resolvent_hydro.model.features import FEATURES
 
 
 def plan_data(case: Case, quantities: Mapping[str, Floats]) -> xr.Dataset:
-    lakes = case.valley.reservoirs
-    found = {**quantities, "price": case.price, "inflow": case.inflow}
-    found |= {name: found[name].astype(np.int8) for name in ("on", "pumping") if name in found}
-    if any(map(travel_hours, lakes)):
-        found["in_transit"] = arrivals(case, found)[1]
+    """The variables of every feature, from the quantities that were read of a solution."""
+    found = dict(quantities)
+    for feature in FEATURES:
+        feature.derive(found, case)
+    valley = case.valley
+    plants = [lake.name for lake in valley.reservoirs for _ in lake.units]
     return xr.Dataset(
         {
-            name: (dims, found[name], dict(attrs))
-            for name, (dims, attrs) in _VARIABLES.items()
+            name: _labelled(variable, found[name])
+            for feature in FEATURES
+            for name, variable in feature.variables.items()
             if name in found
         },
         coords={
             "time": case.times,
-            "unit": case.valley.unit_labels,
-            "plant": ("unit", np.array([lake.name for lake in lakes for _ in lake.units], str)),
-            "reservoir": case.valley.names,
+            "unit": valley.unit_labels,
+            "plant": ("unit", np.array(plants, str)),
+            "reservoir": valley.names,
         },
-        attrs={"valley": case.valley.name, "timezone": case.valley.timezone},
+        attrs={"valley": valley.name, "timezone": valley.timezone},
+    )
+
+
+def _labelled(variable: PlanVariable, values: Any) -> xr.Variable:
+    attrs = {"units": variable.units}
+    if variable.long_name:
+        attrs["long_name"] = variable.long_name
+    return xr.Variable(
+        variable.dims, values.astype(np.int8) if variable.units == "1" else values, attrs
     )

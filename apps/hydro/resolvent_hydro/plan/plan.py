@@ -56,6 +56,7 @@ class Plan:
 
     @property
     def plant_pump_power(self) -> Floats:
+        """Pumping in MW, as (time, reservoir)."""
         if "pump_power" not in self.data:
             return np.zeros_like(self.case.inflow)
         return self.case.by_plant(self.data["pump_power"].values)
@@ -67,7 +68,9 @@ class Plan:
 
     @property
     def start_costs(self) -> float:
-        case, total = self.case, 0.0
+        """Euros for all starts of turbines and pumps."""
+        case = self.case
+        total = 0.0
         units = [(lake, g) for lake in case.valley.reservoirs for g in range(len(lake.units))]
         for name, mode in (("on", "generating"), ("pumping", "pumping")):
             runs = self.data[name].values.T if name in self.data else ()
@@ -84,6 +87,7 @@ class Plan:
 
     @property
     def penalties(self) -> float:
+        """Euros for all breaches of soft limits."""
         return sum(violation.cost_eur or 0.0 for violation in self.violations)
 
     @cached_property
@@ -112,7 +116,8 @@ class Plan:
 
     def state_at(self, time: Time) -> State:
         """Where the valley stands at the start of a step, or at the plan's end."""
-        case, data = self.case, self.data
+        case = self.case
+        data = self.data
         moment = instant(time, case.valley.timezone, "time")
         steps, rest = divmod(moment - case.times[0], case.step)
         if rest or not 0 <= steps <= len(case.times):

@@ -12,7 +12,8 @@ from resolvent_hydro.plan.plan import Plan
 from resolvent_hydro.times import iso
 
 _EMPTY = 1e-3  # of a lake's capacity
-_EUROS, _HM3 = 0.5, 1e-3
+_EUROS = 0.5
+_HM3 = 1e-3
 _MOST_LISTED = 20
 _COLUMNS = {
     "energy_mwh": ("energy\nMWh", 0),
@@ -40,10 +41,15 @@ def summarise(plan: Plan) -> dict[str, Any]:
     }
     if not plan.result.has_solution:
         return summary | {"conflicts": [conflict.summary() for conflict in plan.conflicts]}
-    data, totals, pumps, plants, empty = plan.data, plan.plant_power, plan.plant_pump_power, {}, []
+    data = plan.data
+    totals = plan.plant_power
+    pumps = plan.plant_pump_power
+    plants = {}
+    empty = []
     for k, lake in enumerate(case.valley.reservoirs):
         power = totals[:, k]
-        end, value = float(data["volume"][-1, k]), float(plan.water_values[0, k])
+        end = float(data["volume"][-1, k])
+        value = float(plan.water_values[0, k])
         plants[lake.name] = {
             "energy_mwh": float(power.sum()) * case.hours,
             "revenue_eur": float((power - pumps[:, k]) @ case.price) * case.hours,
@@ -86,7 +92,8 @@ def render(summary: dict[str, Any]) -> Group:
         status = f"Status: {summary['status']}. {_ADVICE.get(summary['status'], '')}"
         return Group(head, status, *_listed("The nearest plan breaks these:", summary["conflicts"]))
     lines = [head, f"Revenue  EUR {summary['revenue_eur']:,.2f}"]
-    starts, penalties = summary["start_costs_eur"], summary["penalties_eur"]
+    starts = summary["start_costs_eur"]
+    penalties = summary["penalties_eur"]
     if starts or penalties:
         lines.append(f"Costs    EUR {starts:,.2f} for starts, EUR {penalties:,.2f} for soft limits")
     if abs(stock := summary["objective"] - summary["revenue_eur"] + starts + penalties) > _EUROS:

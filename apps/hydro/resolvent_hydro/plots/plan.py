@@ -25,7 +25,8 @@ def plot_plan(plan: PlanLike, panels: Sequence[str] = ("power", "fullness", "spi
     """These of `PANELS`, from the top down, in the valley's local time."""
     if not panels or not set(panels) <= set(PANELS):
         raise rv.InputError(f"panels must be a list out of {', '.join(PANELS)}, not {panels!r}")
-    valley, painter = plan.case.valley, _Painter(plan)
+    valley = plan.case.valley
+    painter = _Painter(plan)
     inches = {
         "power": [2.8],
         "units": [0.3 + 0.17 * plan.data.sizes["unit"]],
@@ -60,8 +61,11 @@ class _Painter:
     """One method for each panel."""
 
     def __init__(self, plan: PlanLike) -> None:
-        self.plan, self.case, self.data = plan, plan.case, plan.data
-        self.lakes, self.colours = plan.case.valley.reservoirs, lake_colours(plan.case.valley)
+        self.plan = plan
+        self.case = plan.case
+        self.data = plan.data
+        self.lakes = plan.case.valley.reservoirs
+        self.colours = lake_colours(plan.case.valley)
         instants = self.case.times.append(self.case.times[-1:] + self.case.step)
         self.edges = dates.date2num(instants.tz_convert(None).to_numpy())  # type: ignore[no-untyped-call]
 
@@ -113,6 +117,7 @@ class _Painter:
         set_title(axes, "Units that run" + (" (hatched: pumping)" if pumping.any() else ""))
 
     def fullness(self, axes: Axes) -> None:
+        """Draw each lake's volume as a share of its capacity."""
         for k, lake in enumerate(self.lakes):
             shares = 100 * self._levels(k) / (lake.max_volume_hm3 or 1.0)
             axes.plot(self.edges, shares, color=self.colours[lake.name])
@@ -122,7 +127,8 @@ class _Painter:
     def volumes(self, *rows: Axes) -> None:
         """Each reservoir in hm3, between its limits."""
         for k, (lake, axes) in enumerate(zip(self.lakes, rows, strict=True)):
-            colour, most = self.colours[lake.name], lake.max_volume_hm3
+            colour = self.colours[lake.name]
+            most = lake.max_volume_hm3
             axes.fill_between(self.edges, self._levels(k), color=colour, alpha=0.2, linewidth=0)
             axes.plot(self.edges, self._levels(k), color=colour)
             for key in ("min_volume_hm3", "max_volume_hm3"):
@@ -138,6 +144,7 @@ class _Painter:
         set_title(rows[0], "Volumes (dashed: limits; diamond: target)")
 
     def spill(self, axes: Axes) -> None:
+        """Draw each lake's spill."""
         spill = self.data["spill"].values
         for flow, colour in zip(spill.T, self.colours.values(), strict=True):
             self._steps(axes, np.where(flow.max() > 1e-6, flow, np.nan), colour)

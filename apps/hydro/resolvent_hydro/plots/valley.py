@@ -15,8 +15,12 @@ from resolvent_hydro.plots.colours import lake_colours
 from resolvent_hydro.plots.source import PlanLike
 from resolvent_hydro.valley import Reservoir, Valley
 
-_WIDTH, _HEIGHT = 1.8, 0.74  # of a reservoir's box, in inches, as is everything here
-_ACROSS, _DOWN = 2.35, 1.15  # from one box to the next
+# A reservoir's box, in inches, as is everything here.
+_WIDTH = 1.8
+_HEIGHT = 0.74
+# From one box to the next.
+_ACROSS = 2.35
+_DOWN = 1.15
 _PAGE = 12.2
 _LONGEST_ROW = 6  # a longer river runs down the page
 
@@ -33,10 +37,13 @@ Place = tuple[float, float]
 def plot_valley(source: Valley | PlanLike) -> Figure:
     """Each reservoir with its plant, and where it drains. Given a plan, as that plan begins."""
     if isinstance(source, Valley):
-        valley, volumes = source, {}
+        valley = source
+        volumes = {}
     else:
-        valley, volumes = source.case.valley, source.case.state.volume_hm3
-    places, colours = _places(valley), lake_colours(valley)
+        valley = source.case.valley
+        volumes = source.case.state.volume_hm3
+    places = _places(valley)
+    colours = lake_colours(valley)
     width = max(_PAGE, *(x + _WIDTH + 0.2 for x, _ in places.values()))
     height = max(y for _, y in places.values()) + _HEIGHT + 0.2
     routes = [route for lake in valley.reservoirs for route in _routes(lake)]
@@ -60,12 +67,15 @@ def plot_valley(source: Valley | PlanLike) -> Figure:
 
 def _places(valley: Valley) -> dict[str, Place]:
     """The top left corner of each box. A river's longest branch runs straight."""
-    upstream, length = valley.upstream(), dict[str, int]()
+    upstream = valley.upstream()
+    length = dict[str, int]()
     for lake in valley.from_the_top():
         length[lake.name] = 1 + max(
             (length[above.name] for above in upstream[lake.name]), default=0
         )
-    longest, taken, cells = max(length.values()), Counter[int](), {}
+    longest = max(length.values())
+    taken = Counter[int]()
+    cells = {}
     waiting = [
         (lake.name, longest - 1, 0) for lake in valley.reservoirs[::-1] if not lake.downstream
     ]
@@ -98,7 +108,8 @@ def _draw_lake(axes: Axes, lake: Reservoir, volume: float, place: Place, colour:
 def _routes(lake: Reservoir) -> Iterator[tuple[str, str, str, float]]:
     """Each route's kind, from where, to where, and its delay. Spill follows the turbined water
     unless it has a route of its own."""
-    river, spill = lake.turbine_route, lake.spill_route
+    river = lake.turbine_route
+    spill = lake.spill_route
     if river.to:
         yield "river", lake.name, river.to, river.delay_h
     if spill.to and spill != river:
@@ -110,7 +121,8 @@ def _routes(lake: Reservoir) -> Iterator[tuple[str, str, str, float]]:
 def _draw_route(axes: Axes, kind: str, source: Rectangle, target: Rectangle, delay: float) -> None:
     """A route that is not the river bows aside, by enough to pass the boxes between its ends."""
     look, bow = _ROUTES[kind]
-    start, end = np.array(source.get_center()), np.array(target.get_center())
+    start = np.array(source.get_center())
+    end = np.array(target.get_center())
     span = end - start
     bend = 2 * bow / np.hypot(*span)
     arrow = FancyArrowPatch(

@@ -126,7 +126,8 @@ def _read_sheet(content: bytes, sheet: str | None) -> Grid:
 
 def _sheet_cells(sheet: Any) -> pd.DataFrame:
     sheet.reset_dimensions()  # writers often state them wrongly
-    rows, width = [], 0
+    rows = []
+    width = 0
     for row in sheet.iter_rows(values_only=True):
         rows.append([_as_text(value) for value in row])
         check_size(len(rows), width := max(width, len(row)))

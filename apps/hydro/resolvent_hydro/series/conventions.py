@@ -112,7 +112,8 @@ def intervals(dataset: xr.Dataset) -> pd.IntervalIndex | None:
 def on_even_steps(table: pd.DataFrame, covered: pd.IntervalIndex) -> pd.DataFrame:
     """Each value on every step of its interval, and NaN where there is none."""
     order = covered.left.argsort()
-    begins, ends = covered.left[order], covered.right[order]
+    begins = covered.left[order]
+    ends = covered.right[order]
     for time in begins[1:][begins[1:] < ends[:-1]]:
         raise InputError(f"the time bounds overlap at {iso(time)}")
     edges = ticks(begins.append(ends))

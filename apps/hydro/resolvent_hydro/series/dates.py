@@ -77,7 +77,8 @@ def parse_each(
     texts: pd.Series, day_first: bool | None
 ) -> tuple[pd.DatetimeIndex, Floats, np.ndarray]:
     """Each text's clock time, its minutes east of UTC or NaN, and the zone that it names."""
-    day_texts, rests = [], []
+    day_texts = []
+    rests = []
     for row, text in zip(texts.index.tolist(), texts.tolist(), strict=True):
         if not (match := DAY.match(text)):
             raise _not_a_time(row, text)
@@ -85,7 +86,8 @@ def parse_each(
         rests.append(text[match.end() :])
     day_of, days = pd.factorize(np.array(day_texts, object))
     clock_of, clocks = pd.factorize(np.array(rests, object))
-    dates, parts = _dates(list(days), day_first), [_clock(rest) for rest in clocks]
+    dates = _dates(list(days), day_first)
+    parts = [_clock(rest) for rest in clocks]
     is_bad = np.isnat(dates)[day_of] | np.array([part is None for part in parts])[clock_of]
     for row, text in texts[is_bad].items():
         raise _not_a_time(row, text)
@@ -117,7 +119,8 @@ def _clock(text: str) -> tuple[float, float, str] | None:
     """(seconds since midnight, minutes east of UTC, zone)"""
     if not (match := _REST.fullmatch(text)):
         return None
-    hour, minute = int(match["hour"] or 0), int(match["minute"] or 0)
+    hour = int(match["hour"] or 0)
+    minute = int(match["minute"] or 0)
     second = float((match["second"] or "0").replace(",", "."))
     if minute > 59 or second > 60 or (hour, minute) > ((12, 59) if match["half"] else (24, 0)):
         return None
@@ -139,8 +142,10 @@ def _dates(texts: list[str], day_first: bool | None) -> np.ndarray:
             raise InputError(
                 f"{text!r} may begin or end with its year; if it ends, set `day_first`"
             )
-    by_day, by_month = _dates(texts, True), _dates(texts, False)
-    unread_by_day, unread_by_month = np.isnat(by_day).sum(), np.isnat(by_month).sum()
+    by_day = _dates(texts, True)
+    by_month = _dates(texts, False)
+    unread_by_day = np.isnat(by_day).sum()
+    unread_by_month = np.isnat(by_month).sum()
     if unread_by_day or unread_by_month or all("." in text for text in texts):
         return by_day if unread_by_day <= unread_by_month or "." in texts[0] else by_month
     for k in np.flatnonzero(by_day != by_month):
@@ -154,7 +159,9 @@ def _dates(texts: list[str], day_first: bool | None) -> np.ndarray:
 def _date(text: str, day_first: bool) -> date | None:
     fields = re.findall(r"\d+", text)
     if len(fields) == 1:
-        year, month, day = int(text[:4]), int(text[4:6]), int(text[6:])
+        year = int(text[:4])
+        month = int(text[4:6])
+        day = int(text[6:])
     elif len(fields) == 2:
         day, year = map(int, fields)
         month = next(k for k, name in enumerate(_MONTHS, 1) if re.search(name, text.lower()))

@@ -52,7 +52,9 @@ def find_frame(grid: Grid, options: FileOptions, has_zone: bool) -> Frame:
     if (stated := _UTC.search(header)) and times.tz is None:
         times = (times - pd.Timedelta(minutes=minutes_east(stated[1] or "+0"))).tz_localize("UTC")
     if times[0] > times[-1]:
-        times, texts, body = times[::-1], texts[::-1], body[::-1]
+        times = times[::-1]
+        texts = texts[::-1]
+        body = body[::-1]
 
     others = [k for k in body if headers[k] and k not in (*used, *dated)]
     titles = [text for text in top.to_numpy().flat if not any(text in own for own in headers)]
@@ -96,10 +98,13 @@ def _split(cells: pd.DataFrame, place: int) -> tuple[pd.DataFrame, pd.DataFrame]
     first = (is_data & has_number if (is_data & has_number).any() else is_data).idxmax()
     above = cells.index[cells.index < first]
     while len(above) > 1 and is_dated[above[-1]]:  # rows of data may begin with empty values
-        first, above = above[-1], above[:-1]
-    last, keep = is_dated[::-1].idxmax(), cells.index >= first
+        first = above[-1]
+        above = above[:-1]
+    last = is_dated[::-1].idxmax()
+    keep = cells.index >= first
     for row in cells.index[keep & ~is_dated]:
-        text, holds_data = cells.loc[row, place], cells.loc[row].map(is_number).any()
+        text = cells.loc[row, place]
+        holds_data = cells.loc[row].map(is_number).any()
         is_footer = row > last and not re.match(r"\d", text) and not is_number(text or "0")
         is_total = row > last and not text and not is_number(cells.loc[row].iloc[0] or "0")
         if is_footer or is_total or not (holds_data or re.match(r"\d", text)):
@@ -166,7 +171,9 @@ def _joined(
     headers: pd.Series, body: pd.DataFrame, place: int, marks: Marks | None
 ) -> tuple[pd.Series, list[int]]:
     """A date may have its time of day, and a time its zone, in another column."""
-    texts, used, sample = body[place], [place], body.head(SAMPLE_ROWS)
+    texts = body[place]
+    used = [place]
+    sample = body.head(SAMPLE_ROWS)
     days = sample[place].map(lambda text: re.sub(r"[ T]0?0:00(:00)?$", "", text))
     if all(map(DAY.fullmatch, days)):
         clocks = [k for k in body if k != place and all(map(CLOCK.match, sample[k]))]

@@ -12,6 +12,8 @@ from resolvent_hydro.valley import Valley
 
 @dataclass(frozen=True)
 class History:
+    """Prices and inflows in the valley's zone, with the span that they all cover."""
+
     prices: pd.DataFrame
     inflows: Inflows
     first: pd.Timestamp  # the span that all the series cover
@@ -19,6 +21,7 @@ class History:
 
     @classmethod
     def of(cls, valley: Valley, prices: Series, inflows: Inflows) -> Self:
+        """Read the series, and match the inflows to the reservoirs."""
         price = in_zone(price_table(prices), valley.timezone, "prices")
         sources = inflow_tables(inflows, valley)
         tables = [flows for _, flows in sources if not isinstance(flows, float)]

@@ -69,7 +69,8 @@ def _end(
 def _step(prices: pd.Series, first: pd.Timestamp, last: pd.Timestamp) -> pd.Timedelta:
     """The usual spacing of the prices in the horizon."""
     known = prices.index
-    begin, stop = known.searchsorted(first), known.searchsorted(last)
+    begin = known.searchsorted(first)
+    stop = known.searchsorted(last)
     if begin == stop:
         raise no_data("price", first, prices)
     nearby = known[begin:stop] if stop - begin > 1 else known[max(0, begin - 1) : stop + 1]

@@ -24,6 +24,7 @@ _OTHER = {".": ",", ",": "."}
 
 
 def is_number(text: str) -> bool:
+    """Whether the text is a number, with either decimal mark."""
     plain = _plain(text)
     return any(grammar.fullmatch(plain) for grammar in _WITH.values())
 

@@ -7,10 +7,13 @@ from resolvent.errors import InputError
 from resolvent_hydro.times import Duration, duration
 
 LIMIT_MB = 128
-_MOST_COLUMNS, _MOST_CELLS = 2000, 50_000_000
+_MOST_COLUMNS = 2000
+_MOST_CELLS = 50_000_000
 
 
 class FileOptions(TypedDict, total=False):
+    """What a user may say of a file that is ambiguous without it."""
+
     time_column: str | None
     sheet: str | None
     day_first: bool | None
@@ -30,6 +33,7 @@ _CHOICES = {
 
 
 def check_options(options: FileOptions) -> None:
+    """Refuse an unknown option, or a value that it cannot take."""
     for name, value in options.items():
         if name not in FileOptions.__optional_keys__:
             raise TypeError(f"unexpected keyword argument {name!r}")

@@ -82,13 +82,15 @@ def no_data(what: str, time: pd.Timestamp, values: pd.Series, advice: str = "") 
 
 
 def _is_regular(times: pd.DatetimeIndex) -> bool:
-    spacings, usual = np.diff(ticks(times)), usual_spacing(times, DAY) // _TICK
+    spacings = np.diff(ticks(times))
+    usual = usual_spacing(times, DAY) // _TICK
     return bool(2 * (spacings == usual).sum() >= len(spacings) or not (spacings % usual).any())
 
 
 def _usual_ends(times: pd.DatetimeIndex) -> Ints:
     """Daily readings hold until the next local day."""
-    begins, spacing = ticks(times), usual_spacing(times, DAY)
+    begins = ticks(times)
+    spacing = usual_spacing(times, DAY)
     if spacing < 23 * HOUR:
         return begins + spacing // _TICK
     ends = np.roll(begins, -1)
@@ -108,7 +110,8 @@ def _means(
     edges = np.append(ticks(times), ticks(times)[-1] + step // _TICK)
     begins = ticks(table.index)
     cuts = np.union1d(edges, np.r_[begins, ends].clip(edges[0], edges[-1]))
-    reading, known = np.searchsorted(begins, cuts[:-1], side="right") - 1, table.to_numpy()
+    reading = np.searchsorted(begins, cuts[:-1], side="right") - 1
+    known = table.to_numpy()
     values = known[reading]
     if is_sloped:
         middles = cuts[:-1] - edges[0] + np.diff(cuts) / 2

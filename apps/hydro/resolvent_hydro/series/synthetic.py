@@ -19,13 +19,15 @@ def synthetic_series(
 ) -> tuple[xr.DataArray, xr.DataArray]:
     """Hourly prices and inflows that suit the valley's size."""
     check_days(days)
-    rng, first = np.random.default_rng(seed), instant(start, valley.timezone, "start")
+    rng = np.random.default_rng(seed)
+    first = instant(start, valley.timezone, "start")
     times = pd.date_range(first, days_later(first, days), freq="h", inclusive="left", name="time")
     day = np.asarray(
         (times.tz_localize(None).normalize() - first.tz_localize(None).normalize()).days
     )
     summer = 0.5 - 0.5 * np.cos(2 * np.pi * (times.day_of_year.to_numpy() + 10) / 365)
-    prices, inflows = _prices(times, day, summer, rng), _inflows(valley, day, summer, rng)
+    prices = _prices(times, day, summer, rng)
+    inflows = _inflows(valley, day, summer, rng)
     by_lake = {"time": times, "reservoir": valley.names}
     return (
         xr.DataArray(prices, {"time": times}, "time", "price", {"units": "EUR/MWh"} | _SOURCE),
@@ -35,7 +37,8 @@ def synthetic_series(
 
 def _prices(times: pd.DatetimeIndex, day: Any, summer: Floats, rng: np.random.Generator) -> Floats:
     """Morning and evening peaks, cheap weekends, and sunny noons that can go below zero."""
-    hour, days = times.hour.to_numpy(), day[-1] + 1
+    hour = times.hour.to_numpy()
+    days = day[-1] + 1
     is_weekend = times.day_of_week.to_numpy() >= 5
 
     def bump(centre: float | Floats, width: float) -> Floats:
@@ -54,7 +57,8 @@ def _inflows(valley: Valley, day: Any, summer: Floats, rng: np.random.Generator)
     storms = (rng.random(days) < 0.05) * rng.exponential(2.0, days)
     floods = np.convolve(storms, 0.6 ** np.arange(10))[:days]
     weather = (1.4 - summer) * (np.exp(_wander(rng, days, 0.95, 0.5)) + floods)[day]
-    upstream, flows = valley.upstream(), []
+    upstream = valley.upstream()
+    flows = []
     for lake in valley.reservoirs:
         capacity = lake.max_mw * lake.flow_per_mw_m3s
         mean = capacity * (rng.uniform(0.002, 0.07) if upstream[lake.name] else 0.12)
@@ -74,9 +78,11 @@ def synthetic_valley(rng: np.random.Generator, size: int) -> Valley:
     """A random tree of plants, with one large lake at its head and small ones below."""
     lakes = []
     for k in range(size):
-        count, most = int(rng.integers(1, 5)), rng.uniform(40, 90) if k == 0 else rng.uniform(6, 30)
+        count = int(rng.integers(1, 5))
+        most = rng.uniform(40, 90) if k == 0 else rng.uniform(6, 30)
         sizes = most * (rng.uniform(0.3, 1.0, count) if rng.random() < 0.3 else np.ones(count))
-        floor, flow = rng.uniform(0.3, 0.6), rng.uniform(120, 330)
+        floor = rng.uniform(0.3, 0.6)
+        flow = rng.uniform(120, 330)
         volume = rng.uniform(150, 600) if k == 0 else rng.uniform(1, 8)
         lake = {
             "name": f"lake_{k + 1}",

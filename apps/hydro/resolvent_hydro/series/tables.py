@@ -36,7 +36,8 @@ def read_table(
     if column is not None and not (key and len(wanted) == 1):
         spoken = [name for name in texts if name != key and not CLOCK.match(texts[name].iloc[0])]
         candidates = wanted if any(column.casefold() in n.casefold() for n in wanted) else spoken
-        wanted, column = [chosen(candidates, column, "column")], None
+        wanted = [chosen(candidates, column, "column")]
+        column = None
     elif not any(map(_IS_PRICE.search, wanted)):  # a price column without numbers still counts
         wanted += [name for name in texts if _IS_PRICE.search(name) and len(distinct[name]) < 3]
     if not wanted:

@@ -1,4 +1,4 @@
-"""Which solver, with what advice, how closely and for how long."""
+"""The time and the gap that the solves of one plan share, with their solver and policy."""
 
 import threading
 import time
@@ -13,7 +13,8 @@ from resolvent_hydro.valley import DATA
 
 Advice = rv.Policy | PathLike | None
 
-_USUAL_GAP, _LOOSE_GAP = 1e-4, 1e-2
+_USUAL_GAP = 1e-4
+_LOOSE_GAP = 1e-2
 _PATIENCE = 12.0  # seconds
 _USUAL_SIZE = 6 * 168  # reservoirs x hours; a larger case gets more patience in proportion
 _DOUBLING = 0.25  # of the patience

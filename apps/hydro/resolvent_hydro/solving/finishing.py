@@ -9,6 +9,7 @@ import numpy as np
 import resolvent as rv
 from resolvent.arrays import Floats, Ints
 from resolvent_hydro.case import Case
+from resolvent_hydro.model.compiling import read_quantities
 from resolvent_hydro.model.layout import Layout
 from resolvent_hydro.plan.dataset import plan_data
 from resolvent_hydro.plan.plan import Plan
@@ -42,7 +43,7 @@ def finish(
         result = replace(result, objective=problem.objective(point))
         stages["heads"] = time.perf_counter() - began
     point = calm_spill(case, problem, layout, point, budget, layout.volume[:, has_head])
-    data = plan_data(case, layout.read(case, point))
+    data = plan_data(case, read_quantities(case, layout, point))
     seconds = time.perf_counter() - began
     result = replace(
         result,

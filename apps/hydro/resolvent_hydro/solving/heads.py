@@ -14,6 +14,7 @@ from scipy.sparse import coo_array, csr_array, eye_array, hstack
 import resolvent as rv
 from resolvent.arrays import Floats
 from resolvent_hydro.case import Case
+from resolvent_hydro.model.features.heads import head_terms
 from resolvent_hydro.model.layout import Layout
 from resolvent_hydro.solving.budget import SolveBudget
 from resolvent_hydro.solving.points import point_of, with_integers_held
@@ -22,12 +23,16 @@ from resolvent_hydro.times import HM3
 _FLOW_ERROR = 1e-6  # m3/s
 _FLOW_NOISE = 1e-4  # m3/s that will do where a solver's tolerances keep a step from getting closer
 _NEAR = 1e-3  # the relative error of the heads at which Newton's method takes over
-_PLAIN_STEPS, _NEWTON_STEPS = 3, 10
+_PLAIN_STEPS = 3
+_NEWTON_STEPS = 10
 _PROGRESS = 0.8  # of the mismatch, which a step must get below
 _MISMATCH_CHARGE = 1e2  # times the largest other cost
-_TIE_CHARGE, _GROWTH = 1e-3, 3.0  # charges are in mean prices, for each MWh that changes
+_TIE_CHARGE = 1e-3  # charges are in mean prices, for each MWh that changes
+_GROWTH = 3.0  # of the charge, from one step to the next
 _NUDGE_HM3 = 1e-6
-_GAP, _SECONDS = 1e-3, (2.0, 10.0)  # of a step that must choose the units again
+# The limits of a step that must choose the units again.
+_GAP = 1e-3
+_SECONDS = (2.0, 10.0)
 
 
 class Heads:
@@ -37,7 +42,7 @@ class Heads:
         self._case = case
         self._problem = problem
         self._layout = layout
-        self._terms = layout.head_terms()
+        self._terms = head_terms(layout)
 
     def at(self, point: Floats) -> tuple[Case, rv.Problem]:
         """The case and its problem, with the heads that the point's volumes give."""
@@ -65,14 +70,17 @@ class Heads:
             point = self._approach(point, budget)
             if self._mismatch(point) <= _FLOW_ERROR:
                 return point
-        is_held, mismatch = is_plan, math.inf
+        is_held = is_plan
+        mismatch = math.inf
         for step in range(_NEWTON_STEPS):
             closer = self._step(self._linearised(point), point, _GROWTH**step, budget, is_held)
             left = math.inf if closer is None else self._mismatch(closer)
             if left <= _FLOW_ERROR:
                 return closer
             if closer is not None and left < _PROGRESS * mismatch:
-                point, mismatch, is_held = closer, left, True
+                point = closer
+                mismatch = left
+                is_held = True
             elif mismatch <= _FLOW_NOISE:
                 return point
             elif is_held:
@@ -91,7 +99,8 @@ class Heads:
             closer = self._step(problem, point, _TIE_CHARGE, budget, is_held=True)
             if closer is None or (left := head_error(case, self._volume(closer))) >= error:
                 break
-            point, error = closer, left
+            point = closer
+            error = left
             if error < _NEAR:
                 break
         return point
@@ -101,7 +110,8 @@ class Heads:
 
     def _mismatch(self, point: Floats) -> float:
         """The most m3/s by which a flow and its power disagree, at the point's own heads."""
-        rows, problem = self._terms.rows, self.at(point)[1]
+        rows = self._terms.rows
+        problem = self.at(point)[1]
         mismatch = (problem.matrix @ point - problem.row_lower)[rows]
         return float(abs(mismatch).max(initial=0.0))
 
@@ -109,7 +119,8 @@ class Heads:
         """The problem in which each head follows the volumes before and after its step."""
         case, problem = self.at(point)
         rows, flows, steps, lakes = self._terms
-        heads, volume = case.head_ratios(), self._volume(point)
+        heads = case.head_ratios()
+        volume = self._volume(point)
         slopes = _slopes(case, volume)[steps, lakes] / heads[steps, lakes]
         weights = problem.matrix[rows, flows] * point[flows] * slopes / (2 * HM3)
         later = steps > 0  # the volume before the first step is no variable
@@ -165,7 +176,8 @@ class Heads:
 
     def _charges(self) -> Floats:
         """By column, the mean price of a change. Spill costs more, so turbines adjust first."""
-        case, layout = self._case, self._layout
+        case = self._case
+        layout = self._layout
         per_mw = max(1.0, float(abs(case.price).mean())) * case.hours
         flow_per_mw = np.array([lake.flow_per_mw_m3s for lake in case.valley.reservoirs])
         charges = np.zeros(self._problem.shape[1])

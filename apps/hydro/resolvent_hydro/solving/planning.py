@@ -15,7 +15,7 @@ _ROOM_HM3 = 1e-6
 
 
 def solve_case(case: Case, budget: SolveBudget) -> Plan:
-    """The best plan that the budget finds, or else one whose result says why there is none."""
+    """The best plan found within the budget, or else one whose result says why there is none."""
     plan = Search(case, budget).run()
     if plan.result.status != rv.Status.INFEASIBLE or not case.lowest_floors:
         return plan

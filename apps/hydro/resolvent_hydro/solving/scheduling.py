@@ -98,7 +98,8 @@ def plan_from(model: Any, result: rv.Result | None = None) -> Plan:
     if result is not None and not result.has_solution:
         return Plan(model.case, result, None, _find_conflicts=find_conflicts)
     layout = Layout(model, {})
-    problem, variables = layout.compiled.problem(), layout.compiled.variables
+    problem = layout.compiled.problem()
+    variables = layout.compiled.variables
     if any(
         power.value is None or (power.stale and not power.fixed) for power in model.power.values()
     ):
@@ -118,7 +119,8 @@ def plan_from(model: Any, result: rv.Result | None = None) -> Plan:
     if plan is None:
         raise rv.NoSolutionError("no plan near the model's values is feasible at its own heads")
     if model.case.has_heads:  # the model's proof was at other heads
-        status, reason = rv.Status.FEASIBLE, rv.StopReason.STOPPED
+        status = rv.Status.FEASIBLE
+        reason = rv.StopReason.STOPPED
         unproven = replace(plan.result, status=status, stop_reason=reason, bound=None, trace=())
         plan = replace(plan, result=unproven, solves=(result,))
     if faults := replay(plan):

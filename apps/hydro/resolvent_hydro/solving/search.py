@@ -13,7 +13,7 @@ import numpy as np
 
 import resolvent as rv
 from resolvent_hydro.case import HEAD_TOLERANCE, Case
-from resolvent_hydro.model.layout import compile_case
+from resolvent_hydro.model.compiling import compile_case
 from resolvent_hydro.plan.gaps import PlanResult, added_at, added_by, full_turnover, is_within
 from resolvent_hydro.plan.plan import Plan
 from resolvent_hydro.solving.budget import SolveBudget
@@ -23,13 +23,15 @@ from resolvent_hydro.solving.heads import head_error
 from resolvent_hydro.solving.points import point_of
 from resolvent_hydro.times import HM3
 
-_SAME_HEADS, _SAME_POINT = 1e-7, 1e-6
+_SAME_HEADS = 1e-7
+_SAME_POINT = 1e-6
 _CAUTION = 2  # times the seconds that finishing a plan is expected to take
 _MOST_MILPS = 8
 _FIRST_GAP = 3e-3  # of the full turnover, for a MILP that only has to correct the guesses
 _MARGIN = 0.9  # of what a plan adds, since a better plan may add less
 # Shares of the time limit after which a MILP with heads stops, so that its plan can be proven.
-_FIRST_SHARE, _LATER_SHARE = 0.5, 0.85
+_FIRST_SHARE = 0.5
+_LATER_SHARE = 0.85
 
 
 class _Solve(NamedTuple):
@@ -69,7 +71,8 @@ class Search:
         return self._outcome(reason)
 
     def _solve_until_over(self) -> rv.StopReason:
-        budget, case = self._budget, self._case
+        budget = self._budget
+        case = self._case
         start: _Found | None = None
         for _ in range(_MOST_MILPS):
             case, start = self._solve(case, start)
@@ -119,7 +122,8 @@ class Search:
 
     def _search(self, case: Case, problem: rv.Problem, start: _Found | None) -> PlanResult:
         """The solver sees only what a plan adds, so that its own gap is the plan's."""
-        budget, began = self._budget, self._budget.seconds
+        budget = self._budget
+        began = self._budget.seconds
         gap, scale, baseline = self._terms(case, start)
         deadline = self._deadline()
         known = () if case.has_heads else (solve.result.bound for solve in self._solves)
@@ -203,7 +207,8 @@ class Search:
         return max(self._found, key=lambda found: (self._is_proven(found, aim), found.objective))
 
     def _outcome(self, reason: rv.StopReason) -> Plan:
-        budget, results = self._budget, tuple(solve.result for solve in self._solves)
+        budget = self._budget
+        results = tuple(solve.result for solve in self._solves)
         result = results[-1]
         plan = Plan(self._case, result, None, _find_conflicts=find_conflicts)
         if self._found:

@@ -39,7 +39,8 @@ def calm_spill(
     if not np.any(point[layout.spill] > problem.lower[layout.spill] + 1e-9):
         return point
     held = (problem.cost != 0) | problem.integer
-    held[layout.switches[case.price == 0]] = False  # at no price, a turbine can take the water
+    switches = np.hstack([layout.by_step("on"), layout.by_step("level")])
+    held[switches[case.price == 0]] = False  # at no price, a turbine can take the water
     if kept is not None:
         held[kept] = True
     lower, upper = np.where(held, point, [problem.lower, problem.upper])

@@ -64,7 +64,8 @@ class Checkpoints:
         if (quantities := self._store.get(self._key(case, steps))) is None:
             return None
         figures = json.loads(quantities.pop("result").item())
-        status, reason = rv.Status(figures.pop("status")), rv.StopReason(figures.pop("stop_reason"))
+        status = rv.Status(figures.pop("status"))
+        reason = rv.StopReason(figures.pop("stop_reason"))
         if self._has_gap and reason == rv.StopReason.STOPPED:  # by a run without a gap
             return None
         if case.has_heads:
@@ -75,12 +76,14 @@ class Checkpoints:
         return Piece(quantities, PlanResult(status, reason, **figures))
 
     def save(self, case: Case, piece: Piece) -> Piece:
+        """Store a window's finished steps, and return them."""
         figures = json.dumps({name: getattr(piece.result, name) for name in _FIGURES})
         key = self._key(case, len(piece.quantities["price"]))
         self._store.put(key, {**piece.quantities, "result": np.array(figures)})
         return piece
 
     def remove(self) -> None:
+        """Delete the checkpoints that this run has used."""
         self._store.discard(self._used)
 
     def _key(self, case: Case, steps: int) -> str:

@@ -66,7 +66,9 @@ def roll(
     run = make_case(valley, prices, inflows, start, days, end, state, **conditions)
     run.ends_at(run.end)  # a curve that runs out is reported before any work
     new_budget = partial(SolveBudget, solver, as_policy(policy), gap, time_limit, threads)
-    store, pieces, today = Checkpoints(checkpoints, new_budget()), [], run.state
+    store = Checkpoints(checkpoints, new_budget())
+    pieces = []
+    today = run.state
     with progress_bars(progress) as bars:
         windows = _windows(run, window_days, keep_days)
         for first, kept, stop in bars.track(windows, description="windows"):
@@ -93,7 +95,8 @@ def _windows(run: Case, window_days: int, keep_days: int) -> list[tuple[int, int
     def step_after(days: int) -> int:
         return int(run.times.searchsorted(days_later(run.times[0], days)))
 
-    windows, day = [], 0
+    windows = []
+    day = 0
     while (first := step_after(day)) < len(run.times):
         windows.append((first, step_after(day + keep_days), step_after(day + window_days)))
         day += keep_days
@@ -102,7 +105,8 @@ def _windows(run: Case, window_days: int, keep_days: int) -> list[tuple[int, int
 
 def _with_open_ends(window: Case, run: Case) -> Case:
     """The river goes on after a window: a target is a floor, and all water left has a value."""
-    ends, stock = run.ends_at(window.end), window.initial_stock
+    ends = run.ends_at(window.end)
+    stock = window.initial_stock
     lakes = {lake.name: lake for lake in run.valley.reservoirs}
     for name in run.floors:  # one window may be too short to refill a lake
         floor = min(run.initial_stock[name], run.state.floor_hm3.get(name, math.inf))

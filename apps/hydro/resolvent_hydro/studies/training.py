@@ -8,7 +8,7 @@ import numpy as np
 import resolvent as rv
 from resolvent_hydro.case import Case, make_case
 from resolvent_hydro.instances import draining, redrawn, synthetic_case
-from resolvent_hydro.model.layout import compile_case
+from resolvent_hydro.model.compiling import compile_case
 from resolvent_hydro.series.history import History
 from resolvent_hydro.series.inflows import Inflows
 from resolvent_hydro.series.sources import Series
@@ -51,7 +51,9 @@ def _past_cases(
     valley: Valley, history: History, days: int, step: Duration | None, count: int
 ) -> Iterator[Case]:
     """Horizons spread evenly over the history, oldest first. Those with gaps are passed over."""
-    zone, first, last = valley.timezone, history.first, history.last
+    zone = valley.timezone
+    first = history.first
+    last = history.last
     midnight = first.tz_localize(None).normalize().tz_localize(zone, True, "shift_forward")
     latest = max(0, ((last + HOUR).date() - first.date()).days - days)
     faults = []

@@ -22,7 +22,7 @@ from resolvent.storage import PathLike
 from resolvent_hydro.case import Case, make_case
 from resolvent_hydro.case.ends import End, end_of, later_worth
 from resolvent_hydro.case.values import WaterValues
-from resolvent_hydro.model.layout import compile_case
+from resolvent_hydro.model.compiling import compile_case
 from resolvent_hydro.series.history import History
 from resolvent_hydro.series.inflows import Inflows
 from resolvent_hydro.series.sources import Series
@@ -84,7 +84,8 @@ def water_values(
     lenient = _with_priced_limits(valley, _PENALTY * max(1.0, *worth.values()), stage_days)
 
     volumes = np.linspace(main.min_volume_hm3, main.max_volume_hm3, levels)
-    from_hm3, values = np.r_[0.0, volumes[1:-1]], np.empty((len(edges), levels - 1))
+    from_hm3 = np.r_[0.0, volumes[1:-1]]
+    values = np.empty((len(edges), levels - 1))
     values[-1] = worth[main.name]
     if main.water_value_eur_per_hm3 is not None:
         stated = end_of(main, edges[-1], 0.0)
@@ -148,14 +149,16 @@ def _stages(
     elif prices is None and inflows is None:
         if seed < 0 or not 1 <= (count := SCENARIOS if scenarios is None else scenarios) <= 1000:
             raise rv.InputError("scenarios must be from 1 to 1000, and seed at least 0")
-        days, seeds = (edges[-1].date() - edges[0].date()).days, range(seed, seed + count)
+        days = (edges[-1].date() - edges[0].date()).days
+        seeds = range(seed, seed + count)
         drawn = (synthetic_series(valley, edges[0], days, own) for own in seeds)
         sources = [(History.of(valley, *series), 0) for series in drawn]
     else:
         raise rv.InputError("give both prices and inflows, or else a number of scenarios")
     stages = []
     for begin, stop in itertools.pairwise(edges):
-        times, cases = pd.date_range(begin, stop, freq="h", inclusive="left", name="time"), []
+        times = pd.date_range(begin, stop, freq="h", inclusive="left", name="time")
+        cases = []
         for past, shift in sources:
             then = days_later(begin, shift)
             with contextlib.suppress(rv.InputError):  # a gap, or a year outside the history
@@ -173,7 +176,8 @@ def _stages(
 
 def _with_priced_limits(valley: Valley, eur_per_hm3: float, stage_days: int) -> Valley:
     """Every volume of the grid needs a worth, even one that breaks a limit."""
-    by_hour, lakes = eur_per_hm3 / (24 * stage_days), []
+    by_hour = eur_per_hm3 / (24 * stage_days)
+    lakes = []
     prices = {key: by_hour if key.endswith("_h") else eur_per_hm3 for key in Soft.model_fields}
     for lake in valley.reservoirs:
         own = lake.soft.model_dump(exclude_none=True, exclude={"target_eur_per_hm3"})

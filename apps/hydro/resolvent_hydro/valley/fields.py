@@ -24,15 +24,19 @@ Name = Annotated[str, Field(min_length=1, max_length=200)]
 
 
 class Strict(BaseModel):
+    """A record that cannot change, and that refuses unknown keys."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True)
 
 
 def check_rising(values: Iterable[Any], what: str) -> None:
+    """Refuse values that do not rise strictly."""
     if any(later <= earlier for earlier, later in itertools.pairwise(values)):
         raise ValueError(f"{what} must rise from each point to the next")
 
 
 def check_timezone(name: str) -> str:
+    """The zone's name, if it is a known one."""
     try:
         return zoneinfo.ZoneInfo(name).key
     except (KeyError, ValueError, OSError):

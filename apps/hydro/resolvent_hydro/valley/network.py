@@ -18,12 +18,15 @@ _BUILT_IN = ("ain", "full")
 
 
 class Valley(Strict):
+    """The reservoirs of one river system, and the time zone of its days."""
+
     name: Name
     timezone: str
     reservoirs: tuple[Reservoir, ...] = Field(alias="reservoir", min_length=1)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
+        """Read a valley from its TOML file."""
         document = read_toml(path)
         try:
             return cls.model_validate(document)
@@ -39,10 +42,12 @@ class Valley(Strict):
 
     @property
     def names(self) -> list[str]:
+        """The reservoirs' names, in the file's order."""
         return [reservoir.name for reservoir in self.reservoirs]
 
     @property
     def unit_labels(self) -> list[str]:
+        """The labels of all units, plant by plant."""
         return [label for lake in self.reservoirs for label in lake.unit_labels]
 
     def changed(self, name: str, **fields: Any) -> Self:

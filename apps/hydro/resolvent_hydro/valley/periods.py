@@ -64,7 +64,8 @@ class Period(Strict):
 
     def touches(self, times: pd.DatetimeIndex, step: pd.Timedelta) -> Bools:
         """The steps that lie in the period, wholly or in part."""
-        starts, ends = moments(self.start, times[0], 2), moments(self.end, times[0], 2)
+        starts = moments(self.start, times[0], 2)
+        ends = moments(self.end, times[0], 2)
         touched = np.zeros(len(times), bool)
         for start, end in zip(starts, ends[1:] if ends[0] < starts[0] else ends, strict=False):
             touched[times.searchsorted(start - step, "right") : times.searchsorted(end)] = True

@@ -21,21 +21,29 @@ from resolvent_hydro.valley.units import Interval, Unit, reachable_power
 
 
 class Route(NamedTuple):
+    """Where released water goes, and how long it takes."""
+
     to: str | None  # None leaves the valley
     delay_h: float
 
 
 class HeadPoint(Strict):
+    """The head at one volume."""
+
     hm3: Amount
     m: PositiveAmount
 
 
 class TargetPoint(Strict):
+    """The target volume at one time."""
+
     time: When
     hm3: Amount
 
 
 class ValueTier(Strict):
+    """What water is worth from one volume upwards."""
+
     from_hm3: Amount
     eur_per_hm3: Number
 
@@ -71,7 +79,8 @@ def _form(value: Any) -> str:
     return "[list]" if isinstance(value, list | tuple) else "[number]"
 
 
-_EITHER, _SOME = Discriminator(_form), Field(min_length=1, max_length=1000)
+_EITHER = Discriminator(_form)
+_SOME = Field(min_length=1, max_length=1000)
 Target = Annotated[
     Annotated[Amount, Tag("[number]")] | Annotated[tuple[TargetPoint, ...], _SOME, Tag("[list]")],
     _EITHER,
@@ -111,14 +120,17 @@ class Reservoir(Strict):
 
     @property
     def max_mw(self) -> float:
+        """The power of all its turbines together."""
         return sum(unit.max_mw for unit in self.units)
 
     @property
     def unit_labels(self) -> list[str]:
+        """A label such as "upper/G1" for each unit. One without a name has its number from 1."""
         return [f"{self.name}/{unit.name or k + 1}" for k, unit in enumerate(self.units)]
 
     @property
     def has_pumps(self) -> bool:
+        """Whether any of its units can pump."""
         return any(unit.pump for unit in self.units)
 
     @property
@@ -128,20 +140,24 @@ class Reservoir(Strict):
 
     @property
     def pump_source(self) -> str | None:
+        """The lake that its pumps draw from. None without pumps, or for water from outside."""
         return (self.pump_from or self.downstream) if self.has_pumps else None
 
     @property
     def turbine_route(self) -> Route:
+        """Where the turbined water goes."""
         return Route(self.downstream, self.delay_h)
 
     @property
     def spill_route(self) -> Route:
+        """Where the spill goes; by default with the turbined water."""
         to = self.downstream if self.spill_to is None else self.spill_to or None
         usual = self.delay_h if to == self.downstream else 0.0
         return Route(to, usual if self.spill_delay_h is None else self.spill_delay_h)
 
     @property
     def routes(self) -> dict[str, Route]:
+        """Each route, by the name of its flow in a plan."""
         return {"turbined": self.turbine_route, "spill": self.spill_route}
 
     def head_ratio(self, volume: Floats) -> Floats:

@@ -15,6 +15,8 @@ _MOST_INTERVALS = 1000
 
 
 class CurvePoint(Strict):
+    """The flow that a turbine takes at one power."""
+
     mw: Amount
     m3s: Amount
 
@@ -31,6 +33,8 @@ class _Machine(Strict):
 
 
 class Pump(_Machine):
+    """A pump's range of power, and the flow that each MW lifts."""
+
     max_mw: PositiveAmount
     flow_per_mw_m3s: PositiveAmount
 

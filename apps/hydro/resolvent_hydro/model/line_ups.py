@@ -18,6 +18,8 @@ _MOST_LINE_UPS = 1000
 
 @dataclass(frozen=True)
 class Ranges:
+    """The totals that a plant can give, and the units that give each."""
+
     intervals: list[Interval]  # disjoint and rising; the first starts at zero
     _line_ups: Bools  # (line-up, unit): which units run, fewest first
     _limits: Floats  # (2, line-up, unit): the band that each runs in
@@ -53,5 +55,6 @@ def operating_ranges(plant: Reservoir, has_outages: bool = False) -> Ranges | No
     bands = np.zeros((2, *on.shape))
     for row, running in enumerate(sorted(line_ups.values(), key=len)):
         for number, band in running.items():
-            on[row, number], bands[:, row, number] = True, band
+            on[row, number] = True
+            bands[:, row, number] = band
     return Ranges(intervals, on, bands)
