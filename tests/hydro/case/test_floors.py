@@ -28,6 +28,7 @@ def end_hours(plan):
 
 
 @pytest.mark.parametrize("name", ["ain", "full"])
+@pytest.mark.slow
 def test_yesterdays_plan_stays_feasible_through_files(tmp_path, name):
     river = hydro.Valley.built_in(name)
     inputs = river, *hydro.synthetic_series(river, "2025-03-03", days=2)
@@ -45,6 +46,7 @@ def test_yesterdays_plan_stays_feasible_through_files(tmp_path, name):
 @pytest.mark.parametrize("handed_on", [lambda state: state, measured], ids=["saved", "measured"])
 @pytest.mark.parametrize("size", [{}, SEASONAL], ids=["pondage", "seasonal"])
 @pytest.mark.parametrize("trend", [1, -1])
+@pytest.mark.slow
 def test_a_month_of_mornings_neither_fills_nor_drains_a_lake(handed_on, size, trend):
     # A trend makes every plan put off its sales, or bring them forward.
     river = valley(lake(units=[unit(min_mw=0)], soft={"target_eur_per_hm3": 1e6}, **size))
@@ -93,6 +95,7 @@ def test_a_floor_gives_way_where_the_lake_cannot_be_refilled():
     assert hydro.summarise(plan)["ends_below_floor"] == ["lake"]
 
 
+@pytest.mark.slow
 def test_only_committed_power_takes_a_lake_below_both_its_floor_and_its_start():
     sold = pd.DataFrame({"lake": [8.0]}, [at(0)])
     plan = plan_for(valley(), [10] * 3, state=holding(40), committed=sold)

@@ -182,6 +182,7 @@ def test_a_rolling_horizon_carries_its_ramp_over():
     assert values(plan, "power")[23:26] == [10, 5, 0]
 
 
+@pytest.mark.slow
 def test_a_rolling_horizon_resumes_and_notices_changed_inputs(tmp_path, monkeypatch):
     river, prices, inflows = two_lakes()
     solved = []
@@ -219,6 +220,7 @@ def test_a_window_without_a_solution_is_returned_with_its_cause():
     assert plan.case.times[0].day == 7 and "flow is below" in str(plan.conflicts[0])
 
 
+@pytest.mark.slow
 def test_water_values_follow_from_the_scenarios_of_a_history(tmp_path):
     # A day turbines 240 hours of flow. The next to last day pays 10, and the last 20 or 40.
     plant = valued(1, max_volume_hm3=720 * HOUR_OF_FLOW, units=[unit(min_mw=0)])

@@ -32,6 +32,7 @@ def test_with_no_arguments_it_plans_the_built_in_valley(cli):
     assert "synthetic" in summary["valley"] and summary["ends_empty"] == []
 
 
+@pytest.mark.slow
 def test_every_output_of_a_25_hour_day(cli, files, tmp_path):
     outputs = [f"--out={tmp_path}/plan.{suffix}" for suffix in ("csv", "nc", "png")]
     code, out, _ = cli("hydro", "schedule", *files, "--start", "2025-10-26", "--days", 1, *outputs)
@@ -115,6 +116,7 @@ def test_a_gauge_file_takes_options_of_its_own(cli, files, tmp_path):
     assert end == pytest.approx(52 * HOUR_OF_FLOW)
 
 
+@pytest.mark.slow
 def test_water_values_feed_a_rolling_plan_whose_state_feeds_the_next(cli, files, tmp_path):
     table, state = tmp_path / "values.csv", tmp_path / "state.toml"
     period = "--start", "2025-10-20", "--days"
@@ -129,6 +131,7 @@ def test_water_values_feed_a_rolling_plan_whose_state_feeds_the_next(cli, files,
     assert json.loads(out)["start"] == "2025-10-23T00:00+02:00"
 
 
+@pytest.mark.slow
 def test_generated_instances_are_seeded_and_feasible(cli, tmp_path):
     assert cli("generate", "hydro", tmp_path, "--count", 2, "--days", 2, "--seed", 5)[0] == 0
     first, second = (rv.as_problem(path) for path in sorted(tmp_path.glob("*.mps")))
@@ -138,6 +141,7 @@ def test_generated_instances_are_seeded_and_feasible(cli, tmp_path):
     assert rv.solve(first, policy="no-learning").status == "optimal"
 
 
+@pytest.mark.slow
 def test_a_policy_trained_on_a_history_schedules_that_valley(cli, files, tmp_path, monkeypatch):
     monkeypatch.setattr("resolvent.training.tuning._MOST_TRIALS", 1)
     policy = tmp_path / "own.policy"

@@ -63,6 +63,7 @@ SAMPLES = {
 
 
 @pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.slow
 def test_a_damaged_file_is_read_or_refused(tmp_path, name):
     (read, content), path = SAMPLES[name], tmp_path / name
     path.write_bytes(content := content or workbook())

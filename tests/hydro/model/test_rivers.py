@@ -201,6 +201,7 @@ def test_the_marginal_water_value_is_what_one_more_hm3_earns():
 
 @settings(max_examples=15)
 @given(seed=st.integers(0, 10**6))
+@pytest.mark.slow
 def test_on_random_valleys_water_is_conserved_and_both_solvers_agree(seed):
     rng = np.random.default_rng(seed)
     river, freq = random_valley(rng), rng.choice(["h", "15min"])

@@ -58,6 +58,7 @@ def test_days_begin_at_local_midnight_across_a_clock_change():
 
 
 @pytest.mark.filterwarnings("error")
+@pytest.mark.slow
 def test_odd_names_and_a_lake_without_volume_or_units_draw():
     name = r"_$\broken{$"
     pool = lake("pool", max_volume_hm3=0, initial_volume_hm3=0, units=[])
@@ -69,6 +70,7 @@ def test_odd_names_and_a_lake_without_volume_or_units_draw():
         hydro.plot_plan(plan, ["revenue"])
 
 
+@pytest.mark.slow
 def test_pumps_routes_and_varying_limits_are_drawn():
     pump = {"min_mw": 4, "max_mw": 8, "flow_per_mw_m3s": 1}
     limit = {"start": "2025-01-06T01:00", "end": "2025-01-06T02:00", "min_volume_hm3": 0.1}

@@ -39,6 +39,7 @@ def table(header, row, hours=range(48)):
     ],
     ids=["decimals", "integers", "commas", "flagged"],
 )
+@pytest.mark.slow
 def test_no_cut_in_the_last_row_gives_a_wrong_price(written, text):
     clean = make_case(ONE, written(f"{text}\n"), {"lake": 1}).price
     assert make_case(ONE, written(text), {"lake": 1}).price.tolist() == clean.tolist()

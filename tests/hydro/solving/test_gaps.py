@@ -22,6 +22,7 @@ CONSTANTS = {
 
 @pytest.mark.parametrize("constant", CONSTANTS)
 @pytest.mark.parametrize("policy", ["shipped", None])
+@pytest.mark.slow
 def test_a_sum_that_no_plan_can_change_does_not_loosen_the_gap(constant, policy):
     plant = lake(units=LUMPY)
     best = hydro.schedule(valley(plant), *series(valley(plant), PRICES, 3.7), gap=0)
@@ -73,6 +74,7 @@ def test_only_without_a_gap_does_patience_run_out(monkeypatch, gap, seconds, day
     assert budget.gap_that_will_do(case) == pytest.approx(enough)
 
 
+@pytest.mark.slow
 def test_a_search_out_of_patience_states_the_gap_that_it_proved(monkeypatch):
     monkeypatch.setattr(SolveBudget, "gap_that_will_do", lambda self, case: 0.05)
     river = hydro.Valley.built_in("full")
@@ -82,6 +84,7 @@ def test_a_search_out_of_patience_states_the_gap_that_it_proved(monkeypatch):
 
 
 @needs_shared
+@pytest.mark.slow
 def test_a_real_day_with_a_valuable_lake_reaches_its_known_optimum():
     data = SHARED / "data"
     river = hydro.Valley.load(data / "ain.toml")

@@ -74,6 +74,7 @@ def test_ctrl_c_is_heard_while_a_plan_is_finished(monkeypatch, presses):
 
 @needs_shared
 @pytest.mark.parametrize("start", ["2025-01-06", "2025-10-13"])
+@pytest.mark.slow
 def test_a_real_week_that_is_stopped_at_its_first_plan_keeps_it(start):
     files = SHARED / "data/prices_fr_2023_2025.csv", SHARED / "data/inflows_ain_2023_2025.csv"
     moments = []
@@ -108,6 +109,7 @@ def test_sold_power_that_only_the_true_heads_can_give_is_feasible():
 
 @settings(max_examples=10)
 @given(seed=st.integers(0, 10**6))
+@pytest.mark.slow
 def test_on_random_valleys_with_heads_the_rest_of_a_plan_stays_feasible(seed):
     rng = np.random.default_rng(seed)
     river = random_valley(rng).changed("lake 0", **STEEP)

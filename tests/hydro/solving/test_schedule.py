@@ -81,6 +81,7 @@ def test_ranges_merge_where_they_overlap_and_give_way_where_they_would_not_pay()
 
 @settings(max_examples=25)
 @given(seed=st.integers(0, 10**6))
+@pytest.mark.slow
 def test_ranges_and_units_have_the_same_optimum(seed):
     rng = np.random.default_rng(seed)
     river = synthetic_valley(rng, int(rng.integers(1, 4)))
@@ -179,6 +180,7 @@ def test_a_valley_without_the_optional_keys_keeps_the_arrays_that_the_shipped_po
 
 
 @needs_shared
+@pytest.mark.slow
 def test_a_real_week_reaches_its_known_optimum():
     data = SHARED / "data"
     inputs = (

@@ -30,6 +30,7 @@ def solved(monkeypatch):
     return keys
 
 
+@pytest.mark.slow
 def test_a_run_resumes_and_changed_inputs_are_solved_again(solved, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         hydro.water_values(RIVER, PRICES, INFLOWS, checkpoints=tmp_path, **TERMS)
@@ -41,6 +42,7 @@ def test_a_run_resumes_and_changed_inputs_are_solved_again(solved, tmp_path):
     assert resumed.to_pandas().equals(whole.to_pandas())
 
 
+@pytest.mark.slow
 def test_the_command_keeps_its_checkpoints_until_its_file_is_written(
     solved, cli, tmp_path, monkeypatch
 ):

@@ -37,7 +37,10 @@ def is_plain(array: xr.DataArray) -> bool:
 def decoded(dataset: xr.Dataset) -> xr.Dataset:
     """With numbers unpacked, and its dimension of times decoded and called time."""
     if any(_ENCODED & set(v.attrs) or _counts_time(v) for v in dataset.variables.values()):
-        dataset = xr.decode_cf(dataset, decode_timedelta=False)
+        # xarray cannot decode beside times that have a zone.
+        zoned = {name: own for name, own in dataset.coords.items() if hasattr(own.dtype, "tz")}
+        dataset = xr.decode_cf(dataset.drop_vars(zoned), decode_timedelta=False)
+        dataset = dataset.assign_coords(zoned)
     if "time" in dataset.dims:
         return dataset
     timed = [dim for dim in dataset.dims if dataset[dim].dtype.kind == "M" or _units(dataset[dim])]
