@@ -94,6 +94,7 @@ def test_a_zip_archive_must_hold_one_file(tmp_path):
             read_text(path, 1)
 
 
+@pytest.mark.slow
 def test_a_policy_may_be_named_as_the_zip_archive_that_it_is(tmp_path):
     stored = ROOT / "tests" / "stored" / "version_3.policy"
     (tmp_path / "a.zip").write_bytes(stored.read_bytes())
