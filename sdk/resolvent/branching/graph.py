@@ -9,18 +9,29 @@ from scipy.sparse import csr_array
 from resolvent.arrays import Bools, Floats
 from resolvent.branching.snapshot import Rows, Snapshot, each
 
-COLUMN_FEATURES, ROW_FEATURES = 10, 7
-COST, REDUCED_COST, IS_FIXED = 0, 1, 9  # among the column features
-SLACK, DUAL = 2, 4  # among the row features
+COLUMN_FEATURES = 10
+ROW_FEATURES = 7
+
+# Places among the column features.
+COST = 0
+REDUCED_COST = 1
+IS_FIXED = 9
+
+# Places among the row features.
+SLACK = 2
+DUAL = 4
 
 
 class Bipartite(NamedTuple):
+    """An LP as a graph: features for the columns and the rows, and coefficients as edges."""
+
     columns: Floats  # (columns, COLUMN_FEATURES)
     rows: Floats  # (rows, ROW_FEATURES)
     matrix: csr_array  # (rows, columns); the same object for as long as the rows stay the same
 
 
 def bipartite(model: Any, snapshot: Snapshot) -> Bipartite:
+    """The graph of the LP that SCIP has just solved."""
     lp_rows = model.getLPRowsData()
     rows = snapshot.rows(lp_rows)
     duals = each(Row.getDualsol, lp_rows) / snapshot.cost_scale
@@ -30,16 +41,21 @@ def bipartite(model: Any, snapshot: Snapshot) -> Bipartite:
 
 
 def graph_of(
-    of: Rows,
+    scaled: Rows,
     cost: Floats,
     integer: Bools,
     bounds: tuple[Floats, Floats],
     value: Floats,
     duals: Floats,
 ) -> Bipartite:
-    """Costs and duals are in units of a usual cost, and the duals are the unscaled rows'."""
-    matrix, lower, upper, factor, by_column = of
-    above, below, duals = value - bounds[0], bounds[1] - value, duals / factor
+    """The graph of an LP at a primal and a dual point.
+
+    Costs and duals are in units of a usual cost, and the duals are the unscaled rows'.
+    """
+    matrix, lower, upper, factor, by_column = scaled
+    above = value - bounds[0]
+    below = bounds[1] - value
+    duals = duals / factor
     is_fractional = integer & (abs(value - value.round()) > 1e-6)
     fraction = (value - np.floor(value)) * is_fractional
     of_columns = [

@@ -10,8 +10,9 @@ import pyscipopt
 from pyscipopt import SCIP_RESULT
 
 from resolvent.arrays import Floats
-from resolvent.branching.node import Node, Split, product_score
+from resolvent.branching.node import Node
 from resolvent.branching.options import Branching
+from resolvent.branching.probing import Split, product_score
 from resolvent.branching.rules import Attaching, Brancher
 from resolvent.branching.snapshot import Snapshot
 from resolvent.engine.record import Record
@@ -20,11 +21,13 @@ _FIRST_IN_LINE = 10**7
 
 
 def attacher(
-    brancher: Brancher, effort: Branching, seed: int, record: Record
+    brancher: Brancher, options: Branching, seed: int, record: Record
 ) -> Callable[[Any], None]:
+    """A function that puts the brancher ahead of SCIP's own rules in a model."""
+
     def attach(model: Any) -> None:
-        hook, depth = _Hook(brancher, effort, seed, record), effort.depth
-        depth = -1 if depth is None else depth
+        hook = _Hook(brancher, options, seed, record)
+        depth = -1 if options.depth is None else options.depth
         model.includeBranchrule(hook, "resolvent", "a policy's rule", _FIRST_IN_LINE, depth, 1.0)
         if isinstance(brancher, Attaching):
             brancher.attach(model)
@@ -35,9 +38,11 @@ def attacher(
 class _Hook(pyscipopt.Branchrule):
     """A brancher that raises, or gives no finite scores, is dropped for the solver's own rule."""
 
-    def __init__(self, brancher: Brancher, effort: Branching, seed: int, record: Record) -> None:
+    def __init__(self, brancher: Brancher, options: Branching, seed: int, record: Record) -> None:
         self._brancher: Brancher | None = brancher
-        self._effort, self._record, self._rng = effort, record, np.random.default_rng(seed)
+        self._options = options
+        self._record = record
+        self._rng = np.random.default_rng(seed)
         self._snapshot: Snapshot | None = None
 
     def branchinitsol(self) -> None:
@@ -54,7 +59,7 @@ class _Hook(pyscipopt.Branchrule):
         try:
             if self._snapshot is None or len(self._snapshot.columns) != self.model.getNLPCols():
                 self._snapshot = Snapshot(self.model)
-            node = Node(self.model, self._snapshot, self._rng, self._effort)
+            node = Node(self.model, self._snapshot, self._rng, self._options)
             scores = self._brancher.score(node)
             if scores is not None:
                 return {"result": _act(node, self._choose(node, _checked(scores, node)))}
@@ -65,12 +70,13 @@ class _Hook(pyscipopt.Branchrule):
 
     def _choose(self, node: Node, scores: Floats) -> int:
         """The favourite; or, if others come close, the one whose LPs turn out best."""
-        effort, favourite = self._effort, int(scores.argmax())
-        if effort.probes < 2 or node.depth > effort.probe_depth:
+        options = self._options
+        favourite = int(scores.argmax())
+        if options.probes < 2 or node.depth > options.probe_depth:
             return favourite
-        close = np.argsort(-scores)[: effort.probes]
-        close = close[scores[close] >= scores[favourite] - effort.margin]
-        unknown = node.snapshot.probes[node.columns[close]] < effort.reliability
+        close = np.argsort(-scores)[: options.probes]
+        close = close[scores[close] >= scores[favourite] - options.margin]
+        unknown = node.snapshot.probes[node.columns[close]] < options.reliability
         if len(close) < 2 or not unknown.any():
             return favourite
         gains = node.expected_gains[:, close]
@@ -87,12 +93,14 @@ def _checked(scores: Floats, node: Node) -> Floats:
 
 def _act(node: Node, choice: int) -> Any:
     """Use what probes have proven. Branch only if they have not already changed the node."""
-    model, is_reduced = node.model, False
-    for k, probe in node.findings.items():
+    model = node.model
+    is_reduced = False
+    for k, probe in node.kept_probes.items():
         if all(probe.are_pruned):
             return SCIP_RESULT.CUTOFF
         if any(probe.are_pruned):
-            variable, below = node.variables[k], np.floor(node.values[k])
+            variable = node.variables[k]
+            below = np.floor(node.values[k])
             if probe.are_pruned[0]:
                 is_empty, is_changed = model.tightenVarLb(variable, below + 1, force=True)
             else:
@@ -104,7 +112,8 @@ def _act(node: Node, choice: int) -> Any:
     if node.split and not is_reduced and not model.getParam("misc/usesymmetry"):
         _split(model, node.split)
         return SCIP_RESULT.BRANCHED
-    variable, value = node.variables[choice], node.values[choice]
+    variable = node.variables[choice]
+    value = node.values[choice]
     # An exact look-ahead may have taught SCIP a bound, or left it at another LP solution.
     if is_reduced or not variable.getLbLocal() < value < variable.getUbLocal():
         return SCIP_RESULT.REDUCEDDOM
@@ -112,8 +121,8 @@ def _act(node: Node, choice: int) -> Any:
         down, _, up = model.branchVarVal(variable, value)
     else:
         down, up = _children(model, variable, math.floor(value), bool(node.up_first[choice]))
-    if choice in node.findings and model.allColsInLP():
-        bounds, are_valid, _ = node.findings[choice]
+    if choice in node.kept_probes and model.allColsInLP():
+        bounds, are_valid, _ = node.kept_probes[choice]
         for child, bound, is_valid in zip((down, up), bounds, are_valid, strict=True):
             if child is not None and is_valid:
                 model.updateNodeLowerbound(child, bound)

@@ -4,6 +4,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 
 class Branching(BaseModel):
+    """How a policy's brancher is used: down to which depth, and with how much look-ahead."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     depth: int | None = Field(default=None, ge=0, le=1000)

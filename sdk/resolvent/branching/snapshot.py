@@ -13,7 +13,10 @@ from resolvent.problem import INFINITE
 
 
 class Rows(NamedTuple):
-    """Each row has unit length, and an upper side: a row with only a lower one is negated."""
+    """The LP's rows, each with unit length and an upper side.
+
+    A row with only a lower side is negated.
+    """
 
     matrix: csr_array
     lower: Floats
@@ -23,7 +26,7 @@ class Rows(NamedTuple):
 
 
 class Snapshot:
-    """Columns are those of the presolved LP, so a restart needs a new snapshot."""
+    """The columns, costs and rows of the presolved LP. A restart needs a new snapshot."""
 
     def __init__(self, model: Any) -> None:
         self._model = model
@@ -44,7 +47,8 @@ class Snapshot:
     def rows(self, rows: list[Any]) -> Rows:
         """The LP's present rows. Only those that came since the last call are read from SCIP."""
         if self._rows is None or self._signed(rows) != self._signature:
-            keys, known = [(hash(row), row.name) for row in rows], self._read
+            keys = [(hash(row), row.name) for row in rows]
+            known = self._read
             self._read = {k: known.get(k) or _read(row) for k, row in zip(keys, rows, strict=True)}
             self._rows = _assemble(list(self._read.values()), len(self.cost))
             self._lasting = [*(row.isRemovable() or row.isLocal() for row in rows), 1].index(1)
@@ -52,14 +56,15 @@ class Snapshot:
         return self._rows
 
     def values(self) -> Floats:
+        """Each column's value in the present LP solution."""
         return each(Column.getPrimsol, self.columns)
 
     def bounds(self) -> tuple[Floats, Floats]:
-        """The present node's."""
+        """Each column's lower and upper bound at the present node."""
         return each(Column.getLb, self.columns), each(Column.getUb, self.columns)
 
     def _signed(self, rows: list[Any]) -> tuple[list[int], list[str]]:
-        """An address alone may be a freed cut's."""
+        """What tells these rows from others. An address alone may be a freed cut's."""
         return list(map(hash, rows)), [row.name for row in rows[self._lasting :]]
 
     @cached_property
@@ -75,13 +80,14 @@ class Snapshot:
 
 
 def each(getter: Callable[[Any], float], things: list[Any]) -> Floats:
-    """Twice as fast as a comprehension, which matters for a thousand columns at every node."""
+    """The getter's value for each thing, twice as fast as a comprehension gives it."""
     return np.fromiter(map(getter, things), float, len(things))
 
 
 def _read(row: Any) -> tuple[Ints, Floats, float, float]:
     places = np.fromiter(map(Column.getLPPos, row.getCols()), np.int32)
-    entries, constant = np.array(row.getVals(), float), row.getConstant()
+    entries = np.array(row.getVals(), float)
+    constant = row.getConstant()
     return (
         places[places >= 0],
         entries[places >= 0],
@@ -103,14 +109,11 @@ def _assemble(rows: list[tuple[Ints, Floats, float, float]], width: int) -> Rows
 
 
 def unit_rows(matrix: csr_array, sides: Floats) -> Rows:
-    sides, owners = (
-        np.where(abs(sides) < INFINITE / 2, sides, np.copysign(np.inf, sides)),
-        entry_rows(matrix),
-    )
+    """Scale rows to unit length. `sides` is (2, rows), lower and then upper."""
+    sides = np.where(abs(sides) < INFINITE / 2, sides, np.copysign(np.inf, sides))
+    owners = entry_rows(matrix)
     norms = np.maximum(np.sqrt(np.bincount(owners, matrix.data**2, matrix.shape[0])), 1e-9)
     factor = np.where(np.isinf(sides[1]), -1.0, 1.0) / norms
-    matrix, (low, high) = (
-        with_entries(matrix, matrix.data * factor[owners]),
-        np.sort(sides * factor, axis=0),
-    )
+    matrix = with_entries(matrix, matrix.data * factor[owners])
+    low, high = np.sort(sides * factor, axis=0)
     return Rows(matrix, low, high, factor, matrix.T.tocsr())

@@ -25,5 +25,5 @@ class DenseNetwork:
 
 
 def squash(features: Floats, scale: Floats) -> Floats:
-    """Linear up to a feature's usual size and logarithmic beyond, so that outliers do no harm."""
+    """Scale features linearly up to their usual size and logarithmically beyond, for outliers."""
     return np.arcsinh(features / scale)

@@ -1,6 +1,7 @@
-"""The graph network of Gasse et al. (2019), with each round of messages as one sparse product.
+"""Message passing on a bipartite graph, and how a network is stored and run.
 
-A network on every edge would cost forty times as much for each node.
+Each pass is one sparse product. A network on every edge, as in Gasse et al. (2019), would cost
+forty times as much for each node.
 """
 
 import warnings
@@ -20,15 +21,19 @@ with needs_extra("learn", "a graph network"), warnings.catch_warnings():
     warnings.simplefilter("ignore")  # about torch-geometric's own use of torch
     import torch
     from torch import Tensor, nn
-    from torch_geometric.nn import MessagePassing
-    from torch_geometric.utils import softmax
+    from torch_geometric.nn import MessagePassing, global_mean_pool
+    from torch_geometric.utils import softmax, to_dense_batch
 
-__all__ = ["Tensor", "nn", "softmax", "torch"]  # so that one place names the missing extra
+# Others import these from here, so that one place names the missing extra.
+__all__ = ["Tensor", "global_mean_pool", "nn", "softmax", "to_dense_batch", "torch"]
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """One node's graph is too small to share out, and the user may have asked for one thread."""
+    """Keep torch to one thread.
+
+    One node's graph is too small to share out, and the user may have asked for one thread.
+    """
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -39,11 +44,13 @@ def one_thread() -> Iterator[None]:
 
 @contextmanager
 def inference() -> Iterator[None]:
+    """Run networks without gradients, on one thread."""
     with torch.inference_mode(), one_thread():
         yield
 
 
 def check_device(name: str) -> None:
+    """Refuse a device that torch cannot use."""
     try:
         torch.zeros(1, device=name).cpu()
     except (RuntimeError, AssertionError, ImportError) as error:
@@ -52,11 +59,14 @@ def check_device(name: str) -> None:
 
 
 class Edges(NamedTuple):
+    """The matrix and its transpose as sparse tensors, one for each way that messages go."""
+
     to_rows: Tensor
     to_columns: Tensor
 
     @classmethod
     def of(cls, matrix: csr_array, device: torch.device | str = "cpu") -> Self:
+        """The edges of a (rows, columns) matrix."""
         return cls(_sparse(matrix).to(device), _sparse(matrix.T.tocsr()).to(device))
 
 
@@ -100,28 +110,37 @@ class HalfConvolution(MessagePassing):
         reverse: Tensor,
         only: Tensor | None = None,
     ) -> Tensor:
+        """New states for the targets, or `only` for some. `reverse` is the transpose of `edges`."""
         received = self.propagate(edges, x=self.send(source), reverse=reverse)
         if only is not None:
-            received, target = received.index_select(0, only), target.index_select(0, only)
+            received = received.index_select(0, only)
+            target = target.index_select(0, only)
         return self.receive(torch.cat([self.squash(received), target], dim=1))
 
     def message_and_aggregate(self, adj_t: Tensor, x: Tensor, reverse: Tensor) -> Tensor:
+        """The sum of each target's messages. torch-geometric calls this."""
         if not x.requires_grad:
             return adj_t @ x
         return _Product.apply(adj_t, reverse, x)  # type: ignore[no-untyped-call]
 
 
 class Network(nn.Module):
-    """Its weights travel and are stored as one plain array."""
+    """A module whose weights travel and are stored as one plain array.
+
+    They stand in the order in which the layers are made, so that order is part of the format.
+    """
 
     @property
     def device(self) -> torch.device:
+        """Where its weights are."""
         return next(self.parameters()).device
 
     def weights(self) -> Floats:
+        """All its parameters, as one array."""
         return nn.utils.parameters_to_vector(self.parameters()).detach().cpu().numpy()
 
     def load_weights(self, weights: Floats) -> Self:
+        """Set its parameters from an array that `weights` gave."""
         parameters = list(self.parameters())
         pieces = torch.split(torch.tensor(weights), [part.numel() for part in parameters])
         for parameter, piece in zip(parameters, pieces, strict=True):
@@ -143,6 +162,7 @@ class StoredNetwork:
 
     @property
     def network(self) -> Any:
+        """The torch module, built on first use."""
         return _built(self)
 
 
@@ -152,31 +172,8 @@ def _built(stored: StoredNetwork) -> Network:
         return stored.kind(*stored.sizes.tolist()).load_weights(stored.weights)
 
 
-class GraphNetwork(Network):
-    """Columns speak to rows, rows answer, and a head scores the chosen columns."""
-
-    def __init__(self, columns: int, rows: int, extras: int, width: int) -> None:
-        super().__init__()
-        self.embed_columns, self.embed_rows = perceptron(columns, width), perceptron(rows, width)
-        self.to_rows, self.to_columns = HalfConvolution(width), HalfConvolution(width)
-        self.head = nn.Sequential(perceptron(width + extras, 2 * width), nn.Linear(2 * width, 1))
-
-    def forward(
-        self, columns: Tensor, rows: Tensor, edges: Edges, chosen: Tensor, extras: Tensor
-    ) -> Tensor:
-        return self.head(self.encode(columns, rows, edges, chosen, extras))[:, 0]
-
-    def encode(
-        self, columns: Tensor, rows: Tensor, edges: Edges, chosen: Tensor, extras: Tensor
-    ) -> Tensor:
-        """(chosen, width + extras)"""
-        columns, rows = self.embed_columns(columns), self.embed_rows(rows)
-        rows = self.to_rows(columns, rows, edges.to_rows, edges.to_columns)
-        columns = self.to_columns(rows, columns, edges.to_columns, edges.to_rows, chosen)
-        return torch.cat([columns, torch.asinh(extras)], dim=1)
-
-
 def perceptron(inputs: int, width: int) -> nn.Module:
+    """Two linear layers of this width, each followed by a ReLU."""
     return nn.Sequential(
         nn.Linear(inputs, width), nn.ReLU(True), nn.Linear(width, width), nn.ReLU(True)
     )

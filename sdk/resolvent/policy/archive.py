@@ -12,14 +12,17 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from resolvent.branching.options import Branching
+from resolvent.checkpoints import Arrays
 from resolvent.errors import InputError, explain
 from resolvent.heuristics.ladder import Ladder
 from resolvent.method import PARTS
 from resolvent.policy.history import History
+from resolvent.policy.migrations import migrate
 from resolvent.solvers.protocol import Setting
 from resolvent.storage import MEGABYTE, PathLike, check_format, read_bytes, replacing
 
-FORMAT, VERSION = "resolvent-policy", 3
+FORMAT = "resolvent-policy"
+VERSION = 4
 LIMIT_MB = 256
 _STORED_AS_JSON = ("solver", "ladder", "branching", "settings", "history")
 
@@ -54,7 +57,7 @@ def write(path: PathLike, fields: Mapping[str, Any], parts: Mapping[str, object]
 
 
 def read(path: PathLike) -> dict[str, Any]:
-    """The fields of a Policy."""
+    """Read the fields of a Policy from a file of this format version or an earlier one."""
     # A policy is itself a zip archive, and may be named so.
     content = read_bytes(path, LIMIT_MB, unpack=Path(path).suffix.lower() != ".zip")
     try:
@@ -64,10 +67,10 @@ def read(path: PathLike) -> dict[str, Any]:
         header = json.loads(archive.read("manifest.json"))
         check_format(path, header, FORMAT, VERSION)
         manifest = _Manifest.model_validate(header)
-        parts = {
-            role: _read_part(archive, role, _class_of(path, kind))
-            for role, kind in manifest.parts.items()
-        }
+        parts = {}
+        for role, kind in manifest.parts.items():
+            cls = _class_of(path, kind)
+            parts[role] = _part(cls, migrate(kind, _read_arrays(archive, role), manifest.version))
     except InputError:
         raise
     except ValidationError as error:
@@ -75,11 +78,8 @@ def read(path: PathLike) -> dict[str, Any]:
     except Exception as error:  # damage comes out of zipfile and NumPy as errors of any class
         raise InputError(f"{path} is not a policy file, or is damaged: {error}") from None
     others = [parts.pop(role) for role in [*parts] if role not in ROLES]
-    return (
-        parts
-        | {"parts": others}
-        | {key: value for key, value in manifest if key in _STORED_AS_JSON}
-    )
+    fields = {key: value for key, value in manifest if key in _STORED_AS_JSON}
+    return parts | {"parts": others} | fields
 
 
 def arrays_of(part: Any) -> dict[str, Any]:
@@ -115,12 +115,15 @@ def _class_of(path: PathLike, kind: str) -> Any:
     return PARTS[kind]
 
 
-def _read_part(archive: zipfile.ZipFile, role: str, cls: Any) -> object:
+def _read_arrays(archive: zipfile.ZipFile, role: str) -> Arrays:
     members = (name for name in archive.namelist() if name.startswith(f"{role}/"))
-    arrays = {
+    return {
         name.removeprefix(f"{role}/").removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)))
         for name in members
     }
+
+
+def _part(cls: Any, arrays: Arrays) -> object:
     if hasattr(cls, "from_arrays"):
         return cls.from_arrays(arrays)
     values = {}

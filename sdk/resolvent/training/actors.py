@@ -1,4 +1,4 @@
-"""The tasks of reinforcement learning that run in workers: playing games, and counting nodes."""
+"""The tasks of reinforcement learning that run in workers: rollouts, and evaluations."""
 
 import math
 import time
@@ -17,7 +17,7 @@ from resolvent.problem import Problem
 from resolvent.result import StopReason
 from resolvent.solvers import get_backend
 from resolvent.training.context import SolveOptions
-from resolvent.training.experience import Game, Step, game_of
+from resolvent.training.rollouts import Rollout, Step, rollout_of
 
 _MOST_COUNTED = 5000
 
@@ -25,8 +25,8 @@ Actor = Callable[[Node], Step]
 
 
 @dataclass(frozen=True)
-class Counting:
-    """The policy's trees, as it would be used. An unfinished tree counts as the largest."""
+class EvaluationTask:
+    """Counts the nodes of a policy's trees. An unfinished tree counts as the largest."""
 
     policy: Policy
     problems: Sequence[Problem]
@@ -54,26 +54,28 @@ class Counting:
 
 
 @dataclass(frozen=True)
-class Playing(Counting):
+class RolloutTask(EvaluationTask):
+    """Solves depth-first with an actor, which explores, and returns its branchings."""
+
     actor: Actor
     most_nodes: int
 
-    def _run(self, problem: Problem) -> Game:
-        player = _Player(self.actor)
+    def _run(self, problem: Problem) -> Rollout:
+        brancher = _ActingBrancher(self.actor)
         episode, result = play(
             problem,
-            replace(self.policy, brancher=player),
+            replace(self.policy, brancher=brancher),
             depth_first=True,
-            observe=lambda node: player.step,
+            observe=lambda node: brancher.step,
             **self._limits(self.most_nodes),
         )
-        if player.failure:
-            raise player.failure
-        return game_of(episode, result.stop_reason is StopReason.PROVEN)
+        if brancher.failure:
+            raise brancher.failure
+        return rollout_of(episode, result.stop_reason is StopReason.PROVEN)
 
 
 @dataclass
-class _Player:
+class _ActingBrancher:
     """An actor as a brancher. A solve would only warn of its failure, and training must stop."""
 
     actor: Actor

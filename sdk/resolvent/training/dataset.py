@@ -1,4 +1,4 @@
-"""Strong-branching examples with their graphs, as `imitation` and `generative` learn from them."""
+"""Strong-branching examples with their graphs, for a graph network to imitate."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,8 @@ from resolvent.branching.options import Branching
 from resolvent.branching.rules import Brancher
 from resolvent.checkpoints import Arrays, graph_matrix
 from resolvent.nn.batch import Batch
-from resolvent.nn.graph import GraphNetwork, Tensor, torch
+from resolvent.nn.graph import Tensor, to_dense_batch, torch
+from resolvent.nn.scoring import GraphNetwork
 from resolvent.policy.policy import Policy
 from resolvent.training.branchers import DEPTHS, tune_branching
 from resolvent.training.context import TrainingContext
@@ -25,23 +26,26 @@ from resolvent.training.samples import collect
 
 SIZES = np.array([COLUMN_FEATURES, ROW_FEATURES, CANDIDATE_FEATURES, 16])
 RATE = 4e-3
-_SAMPLE_SHARE, _FIT_SHARE = 0.7, 0.9  # of the time: by when each is done
+_SAMPLE_SHARE = 0.7  # of the time: by when sampling is done
+_FIT_SHARE = 0.9  # and by when the fit is
 _BATCH = 8
 _MOST_EPOCHS = 30
 _SHARPNESS = 1.5  # near-ties share the label, which is less noisy than the best candidate alone
 
 
 class Example(NamedTuple):
+    """A node's graph, with its candidates' features and strong-branching scores."""
+
     columns: Floats
     rows: Floats
     matrix: csr_array
-    chosen: Ints
+    chosen: Ints  # the candidates' places among the columns
     features: Floats
     scores: Floats
 
 
 class Encoded(NamedTuple):
-    """Each is padded to (examples, candidates, ...)."""
+    """A batch's embeddings and labels, each padded to (examples, candidates, ...)."""
 
     candidates: Tensor
     mask: Tensor
@@ -51,26 +55,32 @@ class Encoded(NamedTuple):
 
 @dataclass(frozen=True)
 class Dataset:
+    """The examples to learn from, and those that are held out."""
+
     examples: Sequence[Example]
     held: Sequence[Example]
     rng: np.random.Generator
 
     @property
     def most_steps(self) -> int:
+        """The number of updates after which more epochs would only overfit."""
         return _MOST_EPOCHS * len(self.examples) // _BATCH + 1
 
     def draw(self) -> list[Example]:
+        """A batch of examples, drawn at random."""
         return [self.examples[k] for k in self.rng.integers(len(self.examples), size=_BATCH)]
 
 
-def teach(
+def imitate(
     context: TrainingContext,
     base: Policy,
     deadline: float,
     learn: Callable[[Dataset, float], Brancher],
 ) -> Policy:
-    """Collect dataset, let `learn` make a brancher of them by its own deadline, and tune that."""
-    began, seconds, seed = time.time(), deadline - time.time(), context.terms.seed
+    """Collect a dataset, let `learn` fit a brancher by its own deadline, and tune that."""
+    began = time.time()
+    seconds = deadline - time.time()
+    seed = context.terms.seed
     models = collect(context, base, None, True, began + _SAMPLE_SHARE * seconds)
     examples = [example for samples in models for example in _examples(samples)]
     dataset = Dataset(*hold_out(examples), np.random.default_rng(seed))
@@ -81,6 +91,7 @@ def teach(
 
 
 def encode(network: GraphNetwork, examples: Sequence[Example]) -> Encoded:
+    """Run the network's encoder on a batch of examples, and make their labels."""
     batch = Batch.of(examples, network.device)
     places = [first + e.chosen for first, e in zip(batch.starts, examples, strict=False)]
     chosen, features, labels, shares = (
@@ -93,15 +104,16 @@ def encode(network: GraphNetwork, examples: Sequence[Example]) -> Encoded:
         )
     )
     encoded = network.encode(batch.columns, batch.rows, batch.edges, chosen, features)
-    counts = list(map(len, places))
-    parts = encoded, labels.isfinite(), labels, shares
-    pad = torch.nn.utils.rnn.pad_sequence
-    return Encoded(*(pad(list(torch.split(part, counts)), batch_first=True) for part in parts))
+    owners = batch.column_owner[chosen]
+    rows = torch.column_stack([encoded, labels, shares])
+    padded, mask = to_dense_batch(rows, owners, batch_size=len(examples))
+    return Encoded(padded[..., :-2], mask, *padded[..., -2:].detach().unbind(-1))
 
 
 def _examples(samples: list[Arrays]) -> Iterator[Example]:
     for sample in samples:
-        columns, rows = sample["columns"], sample["rows"]
+        columns = sample["columns"]
+        rows = sample["rows"]
         if "data" in sample:  # else it is that of the sample before
             matrix = graph_matrix(sample)
         yield Example(columns, rows, matrix, sample["chosen"], sample["features"], sample["scores"])

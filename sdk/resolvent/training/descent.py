@@ -13,32 +13,33 @@ from resolvent.checkpoints import digest
 from resolvent.nn.graph import Network, one_thread, torch
 from resolvent.training.context import TrainingContext
 
-_REVIEWS = 12
+_EVALUATIONS = 12
 _WARM_UP_STEPS = 20
 _LEAST_RATE = 0.02  # of the first
 _LONGEST_GRADIENT = 5.0
 _MOMENTS = ("exp_avg", "exp_avg_sq")
-_HELD_OUT, _MOST_HELD_OUT = 0.08, 200
+_HELD_OUT = 0.08
+_MOST_HELD_OUT = 200
 
 Example = TypeVar("Example")
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Build and train a network in here, which leaves the user's own torch as it was."""
+    """Seed torch for building and training a network, and leave the user's own seed as it was."""
     with torch.random.fork_rng(devices=[]), one_thread():
         torch.default_generator.manual_seed(seed)
         yield
 
 
 def hold_out(examples: Sequence[Example]) -> tuple[Sequence[Example], Sequence[Example]]:
-    """Those to learn from; and those of the last models, to choose the weights by."""
+    """Split examples into those to learn from and the last few, to choose the weights by."""
     count = min(_MOST_HELD_OUT, 1 + round(_HELD_OUT * len(examples)))
     return examples[:-count] or examples, examples[-count:]
 
 
 class Learner:
-    """A network in training. It resumes from its last review, if the same run made one.
+    """A network in training. It resumes from its last checkpoint, if the same run made one.
 
     `key` names whatever else the run depends on, such as the policy that it adds to.
     """
@@ -58,12 +59,16 @@ class Learner:
         self.network = network.to(context.device)
         self.steps = 0
         self._best: Floats | None = None
-        self._context, self._part, self._rate, self._most_steps = context, part, rate, most_steps
+        self._context = context
+        self._part = part
+        self._rate = rate
+        self._most_steps = most_steps
         self._optimiser = torch.optim.AdamW(
             network.parameters(), rate, weight_decay=weight_decay, fused=True
         )
         self._key = digest("learner", part, key, [model.fingerprint for model in context.fit])
-        self._began, self._seconds = time.time(), max(deadline - time.time(), 1e-9)
+        self._began = time.time()
+        self._seconds = max(deadline - time.time(), 1e-9)
         self._curve: list[tuple[float, int, float]] = []  # seconds, steps, value
         self._resume()
 
@@ -74,10 +79,11 @@ class Learner:
 
     @property
     def best_weights(self) -> Floats:
+        """The weights with the best held-out measure, or the present ones if none has one."""
         return self.network.weights() if self._best is None else self._best
 
     def step(self, loss: torch.Tensor) -> None:
-        """The learning rate falls to almost nothing as the run gets done."""
+        """Update the weights once. The learning rate falls to almost nothing by the end."""
         self.steps += 1
         share = min(self.steps / _WARM_UP_STEPS, max(1 - self.done, _LEAST_RATE))
         self._optimiser.param_groups[0]["lr"] = self._rate * share
@@ -87,8 +93,11 @@ class Learner:
         if length.isfinite():
             self._optimiser.step()
 
-    def review(self, metric: str, value: float, weights: Floats | None = None) -> None:
-        """Take in a held-out measure of `weights`, by default the present ones. Less is better."""
+    def record(self, metric: str, value: float, weights: Floats | None = None) -> None:
+        """Record a held-out measure, of which less is better, and write a checkpoint.
+
+        The measure is that of `weights`, by default the present ones.
+        """
         if math.isfinite(value):
             if all(value <= earlier for *_, earlier in self._curve):
                 self._best = self.network.weights() if weights is None else weights
@@ -116,7 +125,8 @@ class Learner:
         for seconds, steps, value in stored["curve"].tolist():
             self._curve.append((seconds, int(steps), value))
             self._context.plotter(self._part)(str(stored["metric"]), *self._curve[-1])
-        self.steps, self._began = int(steps), self._began - seconds
+        self.steps = int(steps)
+        self._began = self._began - seconds
         state = {
             k: {name: torch.from_numpy(stored[f"{k}.{name}"]) for name in ("step", *_MOMENTS)}
             for k, _ in enumerate(self.network.parameters())
@@ -133,11 +143,11 @@ def descend(
 ) -> Floats:
     """The weights that `measure` found best, after learning from fixed examples until done."""
     while True:
-        review_at = min(1.0, learner.done + 1 / _REVIEWS)
+        evaluate_at = min(1.0, learner.done + 1 / _EVALUATIONS)
         learner.step(batch_loss())
-        while learner.done < review_at:
+        while learner.done < evaluate_at:
             learner.step(batch_loss())
         with torch.no_grad():
-            learner.review(metric, measure())
+            learner.record(metric, measure())
         if learner.done >= 1:
             return learner.best_weights

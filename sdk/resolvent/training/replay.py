@@ -8,36 +8,44 @@ import numpy as np
 
 from resolvent.arrays import Floats, Ints
 from resolvent.storage import MEGABYTE
-from resolvent.training.experience import Game
+from resolvent.training.rollouts import Rollout
 
 Example = TypeVar("Example")
 _OVERHEAD_BYTES = 4000  # Python's, for one step and its example
 
 
 class Replay(Generic[Example]):
-    """Examples refer to their game, so the oldest game goes as a whole."""
+    """The latest examples. They refer to their rollout, so the oldest rollout goes as a whole."""
 
     def __init__(self, megabytes: float, seed: int) -> None:
-        self._limit, self._rng = megabytes * MEGABYTE, np.random.default_rng(seed)
-        self._games: deque[tuple[int, int]] = deque()  # the examples and the bytes of each
+        self._limit = megabytes * MEGABYTE
+        self._rng = np.random.default_rng(seed)
+        self._rollouts: deque[tuple[int, int]] = deque()  # the examples and the bytes of each
         self.examples: list[Example] = []
         self.priorities: Floats = np.zeros(0)
-        self.nbytes = self.added = 0
+        self.nbytes = 0
+        self.added = 0  # examples, counting those that were dropped since
 
-    def add(self, game: Game, examples: Sequence[Example], priorities: Sequence[float]) -> None:
-        nbytes = sum(step.observation.nbytes + _OVERHEAD_BYTES for step in game)
+    def add(
+        self, rollout: Rollout, examples: Sequence[Example], priorities: Sequence[float]
+    ) -> None:
+        """Add a rollout's examples, and drop the oldest if the memory is then too full."""
+        nbytes = sum(step.observation.nbytes + _OVERHEAD_BYTES for step in rollout)
         if not examples or nbytes > self._limit:
             return
-        self._games.append((len(examples), nbytes))
-        self.nbytes, self.added, dropped = self.nbytes + nbytes, self.added + len(examples), 0
+        self._rollouts.append((len(examples), nbytes))
+        self.nbytes = self.nbytes + nbytes
+        self.added = self.added + len(examples)
+        dropped = 0
         while self.nbytes > self._limit:
-            count, freed = self._games.popleft()
-            dropped, self.nbytes = dropped + count, self.nbytes - freed
+            count, freed = self._rollouts.popleft()
+            dropped = dropped + count
+            self.nbytes = self.nbytes - freed
         self.examples = [*self.examples[dropped:], *examples]
         self.priorities = np.concatenate([self.priorities[dropped:], priorities])
 
     def sample(self, count: int) -> tuple[Ints, list[Example]]:
-        """The places hold until the next `add`."""
+        """Draw examples by priority, with their places, which hold until the next `add`."""
         sums = self.priorities.cumsum()
         places = np.searchsorted(sums, self._rng.random(count) * sums[-1])
         return places, [self.examples[k] for k in places]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from resolvent.arrays import Floats
-from resolvent.branching.node import Node, product_score
+from resolvent.branching.node import Node
 from resolvent.branching.options import Branching
+from resolvent.branching.probing import product_score
 from resolvent.branching.rules import Brancher, Pseudocost
 from resolvent.checkpoints import Arrays, matrix_arrays
 from resolvent.pipeline import solve
@@ -19,11 +20,13 @@ from resolvent.training.context import NothingToLearnError, SolveOptions, Traini
 
 _PER_MODEL = 40
 _SHALLOW = 3  # the first levels shape the whole tree, so they are sampled more often
-_CHANCE_SHALLOW, _CHANCE_DEEP = 0.6, 0.15
+_CHANCE_SHALLOW = 0.6
+_CHANCE_DEEP = 0.15
 _TRIES_WITHOUT_BRANCHING = 8
 
 
 def check_can_branch(context: TrainingContext) -> None:
+    """End a method that trains a brancher if the solver cannot use one."""
     if Capability.BRANCHING not in get_backend(context.terms.solver).capabilities:
         raise NothingToLearnError(f"{context.terms.solver} has no branching hook")
 
@@ -35,7 +38,7 @@ def collect(
     with_graph: bool,
     deadline: float,
 ) -> list[list[Arrays]]:
-    """Each model's samples. Without a teacher, the scores are strong branching's."""
+    """Solve the models and return each one's samples, scored by `teacher` or strong branching."""
     check_can_branch(context)
     patience = (deadline - time.time()) * context.workers / min(len(context.fit), 10)
     task = _Collector(replace(base, brancher=None), teacher, with_graph, patience)

@@ -22,6 +22,7 @@ class Counting(GmiStrong):
         return scores
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [auction, general_integers])
 def test_splits_are_taken_and_change_no_answer(make):
     Counting.splits = 0
@@ -55,6 +56,7 @@ def test_each_split_has_whole_weights_and_cuts_the_lp_solution_off():
     assert levels and all(0 < level < 1 and not any(parts) for level, *parts in levels)
 
 
+@pytest.mark.slow
 def test_the_depth_is_trained_and_stored(tmp_path):
     models = map(general_integers, range(3))
     policy = rv.train(models, "gmi-strong", BUDGET, options={"depth": 2}, workers=1, progress=False)
@@ -62,6 +64,7 @@ def test_the_depth_is_trained_and_stored(tmp_path):
     assert rv.Policy.load(tmp_path / "p").brancher == GmiStrong(2)
 
 
+@pytest.mark.slow
 @needs_shared
 def test_published_optima_are_unchanged():
     with (SHARED / "instances/answers.csv").open() as file:

@@ -88,6 +88,7 @@ def test_an_unknown_name_lists_the_built_in_ones():
         rv.solve(storage(0), policy="nolearning")
 
 
+@pytest.mark.slow
 def test_the_solver_takes_every_allowed_setting(solver):
     problem = storage(0, steps=6)
     optimum = rv.solve(problem, solver).objective
@@ -98,6 +99,7 @@ def test_the_solver_takes_every_allowed_setting(solver):
         assert rv.solve(problem, policy=policy).objective == pytest.approx(optimum, rel=2e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error:the brancher failed")
 def test_a_version_2_policy_and_report_open_whole():
     policy = rv.Policy.load(STORED.with_name("version_2.policy"))
@@ -110,6 +112,7 @@ def test_a_version_2_policy_and_report_open_whole():
     assert report.runs[0].residuals[-1].gap < 1e-8
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(content=damaged(STORED.read_bytes()))
 def test_a_damaged_policy_opens_whole_or_is_refused(tmp_path, content):
@@ -121,6 +124,7 @@ def test_a_damaged_policy_opens_whole_or_is_refused(tmp_path, content):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_a_version_3_policy_opens_whole():
     policy = rv.Policy.load(STORED.with_name("version_3.policy"))

@@ -113,7 +113,7 @@ def _fit(path: str, context: TrainingContext, base: Policy, deadline: float) -> 
         )
         if not learner.steps:  # what training has to beat
             with inference():
-                learner.review(_METRIC, residual())
+                learner.record(_METRIC, residual())
         weights = descend(learner, batch_loss, _METRIC, residual)
     settings = (path, options.probe, balance, options.steps or 0, options.until)
     return with_start(base, Flow(sizes, weights, *map(np.array, settings)), context)

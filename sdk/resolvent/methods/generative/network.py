@@ -7,13 +7,16 @@ A score is a candidate's share of the best strong-branching product. Tensors are
 import math
 from typing import NamedTuple
 
-from resolvent.nn.graph import GraphNetwork, Tensor, nn, perceptron, torch
+from resolvent.nn.graph import Tensor, nn, perceptron, torch
+from resolvent.nn.scoring import GraphNetwork
 
 RESIDUAL_SCALE = 0.2  # the paper's alpha, which brings residuals near unit variance
 _FREQUENCIES = 4
 
 
 class Context(NamedTuple):
+    """What the denoiser is conditioned on, for each candidate."""
+
     hidden: Tensor
     logits: Tensor  # of being the best
     mean: Tensor  # the expected score
@@ -35,9 +38,12 @@ class _Attention(nn.Module):
 
 
 class ScoreDiffusion(GraphNetwork):
-    def __init__(self, columns: int, rows: int, extras: int, width: int) -> None:
-        super().__init__(columns, rows, extras, width)
-        self.condense, self.compare = nn.Linear(width + extras, width), _Attention(width)
+    """A graph network for the mean score, and a denoiser for the residual."""
+
+    def __init__(self, columns: int, rows: int, features: int, width: int) -> None:
+        super().__init__(columns, rows, features, width)
+        self.condense = nn.Linear(width + features, width)
+        self.compare = _Attention(width)
         self.adjust = nn.Linear(width, 1)
         self.calibration = nn.Parameter(torch.tensor([0.0, 2.5]))
         self.fuse = nn.Linear(width + 2 + 2 * _FREQUENCIES, width)
@@ -45,6 +51,7 @@ class ScoreDiffusion(GraphNetwork):
         self.velocity = nn.Sequential(perceptron(width, width), nn.Linear(width, 1))
 
     def context(self, encoded: Tensor, mask: Tensor | None = None) -> Context:
+        """Compare the encoded candidates with each other, and predict their mean scores."""
         hidden = self.compare(self.condense(encoded).relu(), mask)
         scores = (self.head(encoded) + self.adjust(hidden))[..., 0]
         logits = (scores if mask is None else scores.masked_fill(~mask, -1e4)).log_softmax(-1)
@@ -61,7 +68,8 @@ class ScoreDiffusion(GraphNetwork):
         parts = [context.hidden, context.mean.detach()[..., None], noisy[..., None], clock]
         inputs = torch.cat([part.expand(*noisy.shape, -1) for part in parts], dim=-1)
         fused = self.attend(self.fuse(inputs), context.mask)
-        velocity, (signal, noise) = self.velocity(fused)[..., 0], _schedule(time)
+        velocity = self.velocity(fused)[..., 0]
+        signal, noise = _schedule(time)
         return signal * noisy - noise * velocity, noise * noisy + signal * velocity
 
     def sample(self, context: Context, noise: Tensor) -> Tensor:
@@ -74,6 +82,7 @@ class ScoreDiffusion(GraphNetwork):
 
 
 def noised(residual: Tensor, noise: Tensor, time: Tensor) -> Tensor:
+    """The residual at this time of the forward process, which ends in pure noise at 1."""
     signal, strength = _schedule(time)
     return signal * residual + strength * noise
 

@@ -5,35 +5,37 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from resolvent.arrays import Floats
+from resolvent.methods.generative.brancher import Generator
 from resolvent.methods.generative.network import RESIDUAL_SCALE, Context, ScoreDiffusion, noised
-from resolvent.methods.imitation.brancher import Generator
 from resolvent.nn.graph import Tensor, nn, torch
 from resolvent.policy.policy import Policy
 from resolvent.training.context import TrainingContext
-from resolvent.training.dataset import RATE, SIZES, Dataset, Example, encode, teach
+from resolvent.training.dataset import RATE, SIZES, Dataset, Example, encode, imitate
 from resolvent.training.descent import Learner, descend, seeded
 
 _FINE_TUNING = 0.2  # of the time, the steps and the learning rate
 
 Errors = Callable[[ScoreDiffusion, Context, Tensor], Tensor]
-"""One for each candidate, from the true residuals."""
+"""Gives an error for each candidate, from the true residuals."""
 
 
 def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
-    return teach(context, base, deadline, partial(_learn, context, base))
+    """Train a diffusion model of branching scores, and return `base` with it as the brancher."""
+    return imitate(context, base, deadline, partial(_learn, context, base))
 
 
 def _learn(context: TrainingContext, base: Policy, dataset: Dataset, until: float) -> Generator:
     network = ScoreDiffusion(*SIZES.tolist())
 
     def phase(name: str, errors: Errors, share: float, until: float) -> Floats:
-        key, steps = (base.fingerprint, name), share * dataset.most_steps
+        key = (base.fingerprint, name)
+        steps = share * dataset.most_steps
         learner = Learner(
             network, context, "generative", key, until, rate=share * RATE, most_steps=steps
         )
 
         def measure() -> float:
-            with seeded(0):  # the same noise at every review
+            with seeded(0):  # the same noise at every evaluation
                 return float(_loss(network, dataset.held, errors))
 
         return descend(learner, lambda: _loss(network, dataset.draw(), errors), name, measure)
@@ -44,7 +46,7 @@ def _learn(context: TrainingContext, base: Policy, dataset: Dataset, until: floa
 
 
 def _loss(network: ScoreDiffusion, examples: Sequence[Example], errors: Errors) -> Tensor:
-    """Equations 15 and 18. The mean also learns the best choice, which squares hardly teach."""
+    """Equations 15 and 18. The mean also learns the best choice, which squares hardly imitate."""
     candidates, mask, labels, shares = encode(network, examples)
     encoded = network.context(candidates, mask)
     residual = (shares - encoded.mean) / RESIDUAL_SCALE
@@ -53,7 +55,8 @@ def _loss(network: ScoreDiffusion, examples: Sequence[Example], errors: Errors) 
 
 
 def _diffusion(network: ScoreDiffusion, encoded: Context, residual: Tensor) -> Tensor:
-    noise, time = torch.randn_like(residual), torch.rand_like(residual[:, :1])
+    noise = torch.randn_like(residual)
+    time = torch.rand_like(residual[:, :1])
     seen_residual, seen_noise = network.denoise(encoded, noised(residual, noise, time), time)
     return (seen_noise - noise) ** 2 + (seen_residual - residual) ** 2
 

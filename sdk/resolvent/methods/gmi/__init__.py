@@ -1,6 +1,7 @@
 """`gmi-strong`: strong branching over single variables and GMI splits.
 
-Strang, *Learning to solve repeated combinatorial optimization problems exactly* (2026), chapter 3.
+Strang, *Learning to solve repeated combinatorial optimization problems exactly* (2026),
+sections 3.1 and 3.2.
 """
 
 from resolvent.method import Method

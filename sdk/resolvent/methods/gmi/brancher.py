@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from pyscipopt import SCIP_LPSOLSTAT
 
 from resolvent.arrays import Floats, Ints
-from resolvent.branching.node import PROBE_ITERATIONS, Node, Split, product_score
+from resolvent.branching.node import Node
+from resolvent.branching.probing import Split, capped, probe_split, product_score, pruned_gain
 from resolvent.policy.policy import Policy
 
 _LARGEST_WEIGHT = 100  # beyond it, the integers' tolerances add up to a fraction
@@ -18,24 +18,29 @@ _CLEARLY_BETTER = 1e-6  # a tie goes to the variable, whose bound propagates
 
 @dataclass(frozen=True)
 class GmiStrong:
+    """Full strong branching over the candidates and, near the root, their GMI splits."""
+
     depth: int = 3
     """Splits are tried in this many levels of the tree. Below them, this is `strong`."""
 
     def attach(self, model: Any) -> None:
+        """Turn off symmetry handling, which is only right for branchings on one variable."""
         if self.depth:
             model.setParam("misc/usesymmetry", 0)
 
     def score(self, node: Node) -> Floats:
+        """Each candidate's strong-branching score. A split that beats them all is set on `node`."""
         gains = node.probe(np.arange(len(node.values)))
         scores = product_score(gains)
         if node.depth < self.depth:
-            room = node.model.getCutoffbound() - node.objective
-            most = room if room < node.model.infinity() / 2 else 10 * gains.max()
+            has_incumbent = node.gap < node.model.infinity() / 2
+            most = node.gap if has_incumbent else pruned_gain(gains)
             best = scores.max() + _CLEARLY_BETTER
             for split in gmi_splits(node):
-                score = product_score(np.minimum(_gains(node, split), most))
+                score = product_score(capped(node, probe_split(node, split), most))
                 if score > best:
-                    node.split, best = split, score
+                    node.split = split
+                    best = score
         return scores
 
 
@@ -47,8 +52,10 @@ def gmi_splits(node: Node) -> list[Split]:
 
     Any whole weights on integer variables make a valid split, so a poor tableau does no harm.
     """
-    model, snapshot = node.model, node.snapshot
-    value, (lower, upper) = snapshot.values(), snapshot.bounds()
+    model = node.model
+    snapshot = node.snapshot
+    value = snapshot.values()
+    lower, upper = snapshot.bounds()
     basis = {column: row for row, column in enumerate(model.getLPBasisInd())}
     may_move = np.array([v.vtype() in ("BINARY", "INTEGER") for v in snapshot.variables])
     may_move &= lower < upper
@@ -69,29 +76,3 @@ def gmi_splits(node: Node) -> list[Split]:
             variables = [snapshot.variables[j] for j in places]
             splits.append(Split(variables, weights[places].tolist(), math.floor(level)))
     return splits
-
-
-def _gains(node: Node, split: Split) -> Floats:
-    """Down and up, in a dive, which SCIP undoes."""
-    model, gains = node.model, np.zeros(2)
-    row = model.createEmptyRowUnspec("split", None, None)
-    model.cacheRowExtensions(row)
-    for variable, weight in zip(split.variables, split.weights, strict=True):
-        model.addVarToRow(row, variable, weight)
-    model.flushRowExtensions(row)
-    model.startDive()
-    try:
-        model.addRowDive(row)
-        sides = (-model.infinity(), split.below), (split.below + 1, model.infinity())
-        for side, (low, high) in enumerate(sides):
-            model.chgRowRhsDive(row, high)
-            model.chgRowLhsDive(row, low)
-            has_failed, is_pruned = model.solveDiveLP(PROBE_ITERATIONS)
-            if is_pruned:
-                gains[side] = np.inf
-            elif not has_failed and model.getLPSolstat() == SCIP_LPSOLSTAT.OPTIMAL:
-                gains[side] = model.getLPObjVal() - node.objective
-    finally:
-        model.endDive()
-        model.releaseRow(row)
-    return gains

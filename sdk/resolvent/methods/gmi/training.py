@@ -16,10 +16,13 @@ _DEPTHS = (1, 0, 3, 6)
 
 
 class Options(MethodOptions):
+    """The depth down to which splits are tried. Without one, several are timed."""
+
     depth: int | None = Field(default=None, ge=0, le=1000)
 
 
 def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
+    """Return `base` with this rule, at the given depth or the fastest."""
     check_can_branch(context)
 
     def build(values: dict[str, Any]) -> Policy:

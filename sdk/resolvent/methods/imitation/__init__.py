@@ -1,7 +1,7 @@
 """`imitation`: a graph network that learns strong branching's choice.
 
-After Gasse et al. (2019), as in Strang, *Learning to solve repeated combinatorial
-optimization problems exactly* (2026), chapter 3.
+Strang, *Learning to solve repeated combinatorial optimization problems exactly* (2026),
+section 2.4, which follows Gasse et al. (2019).
 """
 
 from resolvent.method import Method

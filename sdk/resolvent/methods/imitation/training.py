@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 
 from resolvent.methods.imitation.brancher import Imitator
-from resolvent.nn.graph import GraphNetwork, Tensor
+from resolvent.nn.graph import Tensor
+from resolvent.nn.scoring import GraphNetwork
 from resolvent.policy.policy import Policy
 from resolvent.training.context import TrainingContext
-from resolvent.training.dataset import RATE, SIZES, Dataset, Example, encode, teach
+from resolvent.training.dataset import RATE, SIZES, Dataset, Example, encode, imitate
 from resolvent.training.descent import Learner, descend
 
 
 def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
+    """Train a graph network on strong branching, and return `base` with it as the brancher."""
+
     def learn(dataset: Dataset, until: float) -> Imitator:
         network = GraphNetwork(*SIZES.tolist())
-        steps, key = dataset.most_steps, (base.fingerprint, SIZES.tolist())
+        steps = dataset.most_steps
+        key = (base.fingerprint, SIZES.tolist())
         weights = descend(
             Learner(network, context, "imitation", key, until, rate=RATE, most_steps=steps),
             lambda: _loss(network, dataset.draw()),
@@ -22,7 +26,7 @@ def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
         )
         return Imitator(SIZES, weights)
 
-    return teach(context, base, deadline, learn)
+    return imitate(context, base, deadline, learn)
 
 
 def _loss(network: GraphNetwork, examples: Sequence[Example]) -> Tensor:

@@ -1,6 +1,7 @@
 """`planbb`: PlanB&B, a branching policy that learns from its own searches of a learned model.
 
-Strang, *Learning to solve repeated combinatorial optimization problems exactly* (2026), chapter 7.
+Strang, *Learning to solve repeated combinatorial optimization problems exactly* (2026),
+section 7.1; the exact look-ahead is that of section 8.4.
 """
 
 from resolvent.method import Method

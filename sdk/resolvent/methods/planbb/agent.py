@@ -1,62 +1,65 @@
-"""The branchers that `dqn` and `planbb` train. They need the `learn` extra."""
+"""The brancher that `planbb` trains. It needs the `learn` extra."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
-from resolvent.arrays import Floats
+from resolvent.arrays import Floats, Ints
 from resolvent.branching.node import Node
 from resolvent.branching.observation import Observation, observe_node
-from resolvent.methods.planbb.gumbel import TRUST, Outlook, Plan, search
-from resolvent.methods.planbb.lookahead import Imagination, Probed, inputs_of, outlooks, probing
-from resolvent.nn.agents import PlanNetwork, QNetwork
-from resolvent.nn.graph import StoredNetwork, inference
+from resolvent.branching.probing import probing_mode
+from resolvent.methods.planbb.gumbel import VALUE_SCALE, Plan, Prediction, search
+from resolvent.methods.planbb.lookahead import ExactModel, LearnedModel, ProbedNode, predictions
+from resolvent.methods.planbb.network import PlanNetwork
+from resolvent.nn.agent import Agent
+from resolvent.nn.graph import inference
 
 # The learned dynamics errs about as much as the policy does, and a mix of the two errs less.
-_TRUST_IN_IMAGINATION = 0.02
+_IMAGINED_VALUE_SCALE = 0.02
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class QAgent(StoredNetwork):
-    kind: ClassVar[type] = QNetwork
+class PlanningAgent(Agent):
+    """Follows its policy network, or searches first if the options ask for simulations."""
 
-    def score(self, node: Node) -> Floats:
-        return self.judge(observe_node(node))
-
-    def judge(self, observation: Observation) -> Floats:
-        with inference():
-            inputs = inputs_of([observation])
-            columns = self.network.represent(inputs).columns
-            return self.network.scores(columns[: len(observation.extras)]).numpy().astype(float)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class PlanningAgent(QAgent):
     kind: ClassVar[type] = PlanNetwork
 
+    @classmethod
+    def sizes_for(cls, width: int) -> Ints:
+        """The arguments of a new network, whose dynamics' heads have the latents' width."""
+        return np.append(super().sizes_for(width), width)
+
     def score(self, node: Node) -> Floats:
+        """The policy's logit for each candidate, improved by the search if there is one."""
+        simulations = node.options.simulations
+        if not simulations:
+            return super().score(node)
         observation = observe_node(node)
-        if not node.effort.simulations:
-            return self.judge(observation)
-        trust = TRUST if node.effort.exact else _TRUST_IN_IMAGINATION
-        plan = self.plan(
-            node, observation, self.outlook(observation), node.effort.simulations, trust=trust
-        )
+        root = self.predict(observation)
+        scale = VALUE_SCALE if node.options.exact else _IMAGINED_VALUE_SCALE
+        plan = self.plan(node, observation, root, simulations, value_scale=scale)
         scores = plan.logits.copy()
         scores[plan.action] = np.nextafter(scores.max(), np.inf)  # it outlasted every other
         return scores
 
-    def outlook(self, observation: Observation) -> Outlook:
+    def predict(self, observation: Observation) -> Prediction:
+        """The network's policy and value at a real node."""
         with inference():
-            return outlooks(self.network, [observation])[0]
+            return predictions(self.network, [observation])[0]
 
     def plan(
-        self, node: Node, observation: Observation, root: Outlook, simulations: int, **options: Any
+        self,
+        node: Node,
+        observation: Observation,
+        root: Prediction,
+        simulations: int,
+        **options: Any,
     ) -> Plan:
+        """Search from a node, through learned or exact dynamics. `options` go to `search`."""
         with inference():
-            if not node.effort.exact:
-                return search(root, Imagination(self.network, observation), simulations, **options)
-            with probing(self.network, node) as model:
-                start = root._replace(state=Probed((), node, observation))
-                return search(start, model, simulations, **options)
+            if not node.options.exact:
+                return search(root, LearnedModel(self.network, observation), simulations, **options)
+            with probing_mode(node.model):
+                start = root._replace(state=ProbedNode((), node, observation))
+                return search(start, ExactModel(self.network), simulations, **options)

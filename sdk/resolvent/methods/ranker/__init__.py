@@ -1,7 +1,7 @@
 """`ranker` and `probing`: a small network that imitates strong branching on cheap features.
 
-The task is that of Strang, *Learning to solve repeated combinatorial
-optimization problems exactly* (2026), chapter 3, without the graph.
+Strang, *Learning to solve repeated combinatorial optimization problems exactly* (2026):
+`ranker` has the task of section 2.4.2, without the graph, and `probing` follows section 8.3.
 """
 
 from resolvent.method import Method, share

@@ -14,7 +14,8 @@ from resolvent.training.context import NothingToLearnError, TrainingContext
 from resolvent.training.samples import collect
 from resolvent.training.tuning import Choices
 
-_SAMPLE_SHARE, _FIT_SHARE = 0.45, 0.55
+_SAMPLE_SHARE = 0.45
+_FIT_SHARE = 0.55
 
 _PROBING: Choices = {
     "probes": (4, 2, 8),
@@ -25,12 +26,12 @@ _PROBING: Choices = {
 
 
 def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
-    """From strong branching or, if the policy has another brancher, distilled from that."""
+    """Fit a ranker to strong branching, or distil the policy's other brancher into one."""
     return tune_branching(context, _with_ranker(context, base, deadline), DEPTHS, deadline)
 
 
 def fit_probing(context: TrainingContext, base: Policy, deadline: float) -> Policy:
-    """Chosen by solving time: probes always save nodes, but often not the time that they cost."""
+    """Add the probes that solve fastest. They always save nodes, but often not their own time."""
     ranked = base if base.brancher else _with_ranker(context, base, deadline)
     once_each = {"probe_depth": 1000, "reliability": 1, "margin": 3.0}
     probing = tune_branching(context, ranked, _PROBING, deadline, once_each)
@@ -40,12 +41,15 @@ def fit_probing(context: TrainingContext, base: Policy, deadline: float) -> Poli
 
 
 def _with_ranker(context: TrainingContext, base: Policy, deadline: float) -> Policy:
-    began, seconds = time.time(), deadline - time.time()
+    began = time.time()
+    seconds = deadline - time.time()
     teacher = None if isinstance(base.brancher, Ranker) else base.brancher
-    features, targets = [], []
+    features = []
+    targets = []
     for model in collect(context, base, teacher, False, began + _SAMPLE_SHARE * seconds):
         for sample in model:
-            scores, is_known = sample["scores"], np.isfinite(sample["scores"])
+            scores = sample["scores"]
+            is_known = np.isfinite(sample["scores"])
             features.append(sample["features"][is_known])
             targets.append(np.exp(scores[is_known] - scores.max()))
     network = fit_classifier(
