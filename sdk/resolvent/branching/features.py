@@ -69,21 +69,14 @@ def _among_candidates(node: Candidates, cost: Floats) -> tuple[Ints, Floats]:
     share = weight / np.bincount(rows, weight, height)[rows]
     activity = np.bincount(rows, coefficients * node.values[owners], height)
     filled = 1.0 * (abs(activity - upper) < 1e-6)  # by fractional values alone
-    occupancy = np.maximum(np.bincount(rows, minlength=height), 1.0)
-    row_cost = filled * np.bincount(rows, cost[owners] * share, height)
-    of_rows = [
-        occupancy - 1,
-        np.ones(height),
-        1 / occupancy,
-        filled,
-        filled,
-        filled,
-        row_cost,
-        row_cost,
-    ]
+    sharers = np.maximum(np.bincount(rows, minlength=height), 1.0)
+    cost_share = filled * np.bincount(rows, cost[owners] * share, height)
+    others = sharers - 1
+    of_any_row = [others, np.ones(height), 1 / sharers]
+    of_filled_rows = [filled, filled, filled, cost_share, cost_share, filled * others]
 
     terms = np.zeros((len(rows) + 1, 9))  # one more, for a last candidate that is in no row
-    np.array([*of_rows, filled * of_rows[0]]).T.copy().take(rows, 0, terms[:-1], "clip")
+    np.array(of_any_row + of_filled_rows).T.copy().take(rows, 0, terms[:-1], "clip")
     terms[:-1, 1::3] *= share[:, None]
     sums = np.add.reduceat(terms, starts).T * (lengths > 0)
     sums[5] -= sums[4]

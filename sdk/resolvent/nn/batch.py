@@ -12,7 +12,7 @@ import numpy.typing as npt
 from scipy.sparse import csr_array
 
 from resolvent.arrays import Floats, Ints
-from resolvent.nn.graph import Edges, Tensor, global_mean_pool, softmax, torch
+from resolvent.nn.graph import Edges, Tensor, global_add_pool, softmax, torch
 
 
 class Graph(Protocol):
@@ -39,6 +39,7 @@ class Batch(NamedTuple):
     edges: Edges
     column_owner: Tensor  # the graph that each column belongs to
     starts: Ints  # (graphs + 1,): where each graph's columns begin
+    widths: Tensor  # (graphs, 1): how many columns each has
 
     @classmethod
     def of(cls, graphs: Sequence[Graph], device: torch.device | str = "cpu") -> Self:
@@ -53,6 +54,7 @@ class Batch(NamedTuple):
             Edges.of(_block_diagonal(matrices, starts), device),
             tensor(numbers.repeat(widths), device),
             starts,
+            tensor(widths[:, None].astype("f4"), device),
         )
 
     @property
@@ -66,7 +68,8 @@ class Batch(NamedTuple):
 
     def mean(self, of_columns: Tensor) -> Tensor:
         """The mean over each graph's columns, as (graphs, features)."""
-        return global_mean_pool(of_columns, self.column_owner, self.graph_count)
+        # global_mean_pool would count the columns again at every call.
+        return global_add_pool(of_columns, self.column_owner, self.graph_count) / self.widths
 
     def log_softmax(self, scores: Tensor, columns: Tensor) -> Tensor:
         """The log-softmax of these columns' scores, within each graph."""

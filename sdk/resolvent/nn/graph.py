@@ -21,11 +21,11 @@ with needs_extra("learn", "a graph network"), warnings.catch_warnings():
     warnings.simplefilter("ignore")  # about torch-geometric's own use of torch
     import torch
     from torch import Tensor, nn
-    from torch_geometric.nn import MessagePassing, global_mean_pool
+    from torch_geometric.nn import MessagePassing, global_add_pool
     from torch_geometric.utils import softmax, to_dense_batch
 
 # Others import these from here, so that one place names the missing extra.
-__all__ = ["Tensor", "global_mean_pool", "nn", "softmax", "to_dense_batch", "torch"]
+__all__ = ["Tensor", "global_add_pool", "nn", "softmax", "to_dense_batch", "torch"]
 
 
 @contextmanager

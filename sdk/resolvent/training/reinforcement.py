@@ -133,8 +133,8 @@ class _Loop:
         for number, (seconds, results) in pool.each(operator.call, tasks, self._learn):
             if evaluation := self._evaluations.pop(number, None):
                 self._task_seconds.append(seconds)
-                evaluation.tasks = evaluation.tasks - 1
-                evaluation.nodes = evaluation.nodes + results
+                evaluation.tasks -= 1
+                evaluation.nodes += results
                 if not evaluation.tasks:
                     nodes = geometric_mean(evaluation.nodes)
                     self._learner.record("nodes", nodes, evaluation.weights)

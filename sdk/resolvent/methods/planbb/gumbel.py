@@ -61,12 +61,11 @@ class _Tree:
         settled = self.settled
         opened = []
         for child in sorted(children, key=lambda child: child.size):  # the larger is visited first
+            probability = parent.branchability * child.branchability
             if child.branchability > _BRANCHABLE:
-                opened.append(
-                    child._replace(branchability=parent.branchability * child.branchability)
-                )
+                opened.append(child._replace(branchability=probability))
             else:
-                settled += parent.branchability * child.branchability * child.size
+                settled += probability * child.size
         return _Tree((*self.open[:-1], *opened), settled + parent.branchability)
 
     @property
