@@ -46,7 +46,7 @@ def main():
     policy = args.policy
     problems = problems[: args.count]
     if args.agreement:
-        marks = (measure_agreement(problem, policy, 1e-4, 0) for problem in problems)
+        marks = (measure_agreement(problem, "scip", policy, 1e-4, 0) for problem in problems)
         print(Agreement.pooled([mark for mark in marks if mark]))
         return
     rv.solve(first, policy=policy, time_limit=5)

@@ -30,7 +30,7 @@ class EvaluationTask:
 
     policy: Policy
     problems: Sequence[Problem]
-    terms: SolveOptions
+    solve_options: SolveOptions
     deadline: float
 
     def __call__(self) -> tuple[float, list[Any]]:
@@ -40,16 +40,18 @@ class EvaluationTask:
         return time.perf_counter() - began, results
 
     def _run(self, problem: Problem) -> Any:
-        result = solve(problem, self.terms.solver, self.policy, **self._limits(_MOST_COUNTED))
+        result = solve(
+            problem, self.solve_options.solver, self.policy, **self._limits(_MOST_COUNTED)
+        )
         is_own = result.stop_reason is StopReason.PROVEN and "brancher" not in result.unused
         return max(1, result.nodes) if is_own else _MOST_COUNTED
 
     def _limits(self, nodes: int) -> dict[str, Any]:
         return {
-            "gap": self.terms.gap,
-            "time_limit": self.terms.seconds(self.deadline),
-            "seed": self.terms.seed,
-            "options": {get_backend(self.terms.solver).node_limit_option: nodes},
+            "gap": self.solve_options.gap,
+            "time_limit": self.solve_options.seconds(self.deadline),
+            "seed": self.solve_options.seed,
+            "options": {get_backend(self.solve_options.solver).node_limit_option: nodes},
         }
 
 

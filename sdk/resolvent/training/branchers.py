@@ -19,7 +19,7 @@ def tune_branching(
     *tries: dict[str, Any],
 ) -> Policy:
     """Search the brancher's options together with the settings that it bears on."""
-    backend = get_backend(context.terms.solver)
+    backend = get_backend(context.solve_options.solver)
     allowed = backend.tunable
     present = {
         name: base.settings.get(name, allowed[name][0]) for name in backend.tuned_with_brancher

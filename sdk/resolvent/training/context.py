@@ -60,7 +60,7 @@ class TrainingContext:
     fit: Sequence[Problem]
     tune: Sequence[Problem]
     validate: Sequence[Problem]
-    terms: SolveOptions
+    solve_options: SolveOptions
     pool: Pool
     store: Store
     progress: Progress
@@ -107,7 +107,7 @@ class TrainingContext:
                     self.progress.advance(bar)
                     yield index, stored
             waiting = itertools.takewhile(lambda _: time.time() < deadline and wanted(), missing)
-            call = partial(_call, task, self.terms, deadline)
+            call = partial(_call, task, self.solve_options, deadline)
             for k, result in self.pool.each(call, (problems[index] for index in waiting)):
                 if result is not None:
                     self.store.put(keys[missing[k]], result)
@@ -117,5 +117,7 @@ class TrainingContext:
             self.progress.remove_task(bar)
 
 
-def _call(task: Task, terms: SolveOptions, deadline: float, problem: Problem) -> Arrays | None:
-    return task(problem, terms, deadline)
+def _call(
+    task: Task, solve_options: SolveOptions, deadline: float, problem: Problem
+) -> Arrays | None:
+    return task(problem, solve_options, deadline)

@@ -80,7 +80,7 @@ def imitate(
     """Collect a dataset, let `learn` fit a brancher by its own deadline, and tune that."""
     began = time.time()
     seconds = deadline - time.time()
-    seed = context.terms.seed
+    seed = context.solve_options.seed
     models = collect(context, base, None, True, began + _SAMPLE_SHARE * seconds)
     examples = [example for samples in models for example in _examples(samples)]
     dataset = Dataset(*hold_out(examples), np.random.default_rng(seed))

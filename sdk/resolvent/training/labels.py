@@ -45,7 +45,7 @@ def label_all(
 
 
 def careful_solution(
-    record: Record, terms: SolveOptions, start: LPStart | None
+    record: Record, solve_options: SolveOptions, start: LPStart | None
 ) -> list[LPSolution]:
     """Solve the record's problem, and return the LP's solutions before and after cuts.
 
@@ -54,7 +54,7 @@ def careful_solution(
     lp, root = solve_root(record, start)
     if root is None:
         return []
-    solver = Solver(get_backend(terms.solver), record, 1, terms.seed, {}, {})
+    solver = Solver(get_backend(solve_options.solver), record, 1, solve_options.seed, {}, {})
     heuristics = RootHeuristics(_CAREFUL, NearestInteger(), solver, lp, root)
     vertices = [root]
     for _ in range(_CUT_ROUNDS):

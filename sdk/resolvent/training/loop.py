@@ -80,12 +80,14 @@ def train(
     if out:
         check_output(out)
     base = as_policy(start_from)
-    terms = SolveOptions(
+    solve_options = SolveOptions(
         get_backend(solver or base.solver or DEFAULT_SOLVER).name, gap, time_limit, seed
     )
     may_switch = method == "auto" and not (solver or base.solver or base.brancher)
-    settings = base.settings if base.solver == terms.solver else {}
-    base = replace(base, name="policy", solver=terms.solver, settings=settings, history=None)
+    settings = base.settings if base.solver == solve_options.solver else {}
+    base = replace(
+        base, name="policy", solver=solve_options.solver, settings=settings, history=None
+    )
     if method != "auto":
         METHODS[method].load()  # a missing extra is reported before any work
     chosen = METHODS.get(method, Method(method)).checked(method, options or {})
@@ -115,9 +117,11 @@ def train(
                 break
         if len(problems) < 2:
             raise InputError(f"training needs at least 2 models, and got {len(problems)}")
-        store = Store(checkpoints, digest(terms, problems[0].fingerprint, prefix="training-"))
+        store = Store(
+            checkpoints, digest(solve_options, problems[0].fingerprint, prefix="training-")
+        )
         context = TrainingContext(
-            *_split(problems), terms, pool, store, bars, device, report, chosen
+            *_split(problems), solve_options, pool, store, bars, device, report, chosen
         )
         deadline = began + 0.97 * budget
         policy = _assemble(context, base, method, deadline - may_switch * _SWITCH_SHARE * budget)
@@ -183,7 +187,7 @@ def _assemble(context: TrainingContext, policy: Policy, method: str, deadline: f
 
 def _on_faster_solver(context: TrainingContext, policy: Policy, deadline: float) -> Policy:
     """On some families, the other solver's defaults beat all that this one has learned."""
-    name = other_solver(context.terms.solver)
+    name = other_solver(context.solve_options.solver)
     moved = replace(policy, solver=name, settings={}, brancher=None, branching=Branching())
     trial = _validate(context, name, policy, moved, deadline, False, _SWITCH_GAIN)
     note = "without the first solver's settings and brancher" if trial.kept else trial.note

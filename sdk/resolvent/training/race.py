@@ -29,12 +29,14 @@ class Race:
     policies: Sequence[Policy]
     caps: dict[str, float]  # by fingerprint: seconds after which a run has lost anyway
 
-    def __call__(self, problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
-        cap = min(self.caps.get(problem.fingerprint, np.inf), terms.time_limit or np.inf)
+    def __call__(
+        self, problem: Problem, solve_options: SolveOptions, deadline: float
+    ) -> Arrays | None:
+        cap = min(self.caps.get(problem.fingerprint, np.inf), solve_options.time_limit or np.inf)
 
         def run(policy: Policy) -> tuple[Result, bool]:
-            limit = min(cap, terms.seconds(deadline))
-            result = solve(problem, None, policy, terms.gap, limit, 1, terms.seed)
+            limit = min(cap, solve_options.seconds(deadline))
+            result = solve(problem, None, policy, solve_options.gap, limit, 1, solve_options.seed)
             return result, result.stop_reason is StopReason.TIME_LIMIT and limit < cap
 
         outcomes, seconds = time_in_turn(run, self.policies, first=1)

@@ -77,7 +77,7 @@ def reinforce(
     options: AgentOptions = context.options
     known = base.brancher if type(base.brancher) is kind else None
     sizes = known.sizes if known else kind.sizes_for(options.width)
-    with seeded(context.terms.seed):
+    with seeded(context.solve_options.seed):
         network = kind.kind(*sizes.tolist())
         if known:
             network.load_weights(known.weights)
@@ -116,8 +116,8 @@ class _Loop:
         self._policy = policy
         self._deadline = deadline
         self._seconds = max(deadline - time.time(), 1e-9)
-        patience = context.terms.seconds(time.time() + _PATIENCE * self._seconds)
-        self._terms = replace(context.terms, time_limit=patience)
+        patience = context.solve_options.seconds(time.time() + _PATIENCE * self._seconds)
+        self._solve_options = replace(context.solve_options, time_limit=patience)
         models = context.tune[:_MOST_EVALUATED]
         self._bundles = [models[k : k + _BUNDLE] for k in range(0, len(models), _BUNDLE)]
         self._evaluations: dict[int, _Evaluation] = {}  # by the numbers of their running tasks
@@ -169,7 +169,7 @@ class _Loop:
         learner = self._learner
         fit = self._context.fit
         numbers = itertools.count()
-        rng = np.random.default_rng([self._terms.seed, learner.steps])
+        rng = np.random.default_rng([self._solve_options.seed, learner.steps])
         evaluated_at = learner.done
         steps = learner.steps
         is_last = False
@@ -188,11 +188,11 @@ class _Loop:
                 for bundle in self._bundles:
                     self._evaluations[next(numbers)] = evaluation
                     until = self._deadline + _OVERTIME * self._seconds
-                    yield EvaluationTask(policy, bundle, self._terms, until)
+                    yield EvaluationTask(policy, bundle, self._solve_options, until)
             elif not is_last:
                 actor = self._algorithm.actor(policy.brancher, learner.done)
                 bundle = [fit[k] for k in rng.integers(len(fit), size=_BUNDLE)]
-                reseeded = replace(self._terms, seed=int(rng.integers(2**20)))
+                reseeded = replace(self._solve_options, seed=int(rng.integers(2**20)))
                 next(numbers)
                 nodes = round(np.interp(learner.done, (0.0, 0.3), _EPISODE_NODES))
                 yield RolloutTask(policy, bundle, reseeded, self._deadline, actor, nodes)

@@ -27,8 +27,8 @@ _TRIES_WITHOUT_BRANCHING = 8
 
 def check_can_branch(context: TrainingContext) -> None:
     """End a method that trains a brancher if the solver cannot use one."""
-    if Capability.BRANCHING not in get_backend(context.terms.solver).capabilities:
-        raise NothingToLearnError(f"{context.terms.solver} has no branching hook")
+    if Capability.BRANCHING not in get_backend(context.solve_options.solver).capabilities:
+        raise NothingToLearnError(f"{context.solve_options.solver} has no branching hook")
 
 
 def collect(
@@ -65,17 +65,19 @@ class _Collector:
     with_graph: bool
     patience: float
 
-    def __call__(self, problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
+    def __call__(
+        self, problem: Problem, solve_options: SolveOptions, deadline: float
+    ) -> Arrays | None:
         sampler = _Sampler(self.teacher, self.with_graph)
         policy = replace(self.policy, brancher=sampler, branching=Branching())
-        limit = min(self.patience, terms.seconds(deadline))
+        limit = min(self.patience, solve_options.seconds(deadline))
         result = solve(
             problem,
-            terms.solver,
+            solve_options.solver,
             policy,
-            terms.gap,
+            solve_options.gap,
             limit,
-            seed=terms.seed + int(problem.fingerprint[:4], 16),
+            seed=solve_options.seed + int(problem.fingerprint[:4], 16),
             stop=lambda: len(sampler.samples) >= _PER_MODEL,
         )
         if not sampler.samples and result.stop_reason == "time_limit":

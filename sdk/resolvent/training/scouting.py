@@ -27,18 +27,18 @@ def check_within_reach(context: TrainingContext, deadline: float) -> None:
     scouts = [problem for problem in context.fit[:_SCOUTS] if not problem.is_lp]
     scouted = context.run("scouting", "gap", _gap_left, scouts, deadline)
     gaps = [float(result["gap"]) for _, result in scouted]
-    wide = max(_WIDE_GAP, _WIDE_GAPS * context.terms.gap)
+    wide = max(_WIDE_GAP, _WIDE_GAPS * context.solve_options.gap)
     if gaps and min(gaps) > wide:
         raise NothingToLearnError(f"the ladder leaves gaps of over {wide:.0%}")
 
 
-def _gap_left(problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
-    record = terms.record(problem, terms.seconds(deadline))
+def _gap_left(problem: Problem, solve_options: SolveOptions, deadline: float) -> Arrays | None:
+    record = solve_options.record(problem, solve_options.seconds(deadline))
     lp, root = solve_root(record, None)
     if root is not None:
-        solver = Solver(get_backend(terms.solver), record, 1, terms.seed, {}, {})
+        solver = Solver(get_backend(solve_options.solver), record, 1, solve_options.seed, {}, {})
         RootHeuristics(Ladder(), NearestInteger(), solver, lp, root).run()
     if record.must_stop():
         return None
-    gap = record.result(terms.solver).gap
+    gap = record.result(solve_options.solver).gap
     return {"gap": np.array(math.inf if gap is None else gap)}

@@ -44,7 +44,7 @@ def tune(
         raise NothingToLearnError("the ladder rarely needs the solver")
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    sampler = optuna.samplers.TPESampler(seed=context.terms.seed, n_startup_trials=0)
+    sampler = optuna.samplers.TPESampler(seed=context.solve_options.seed, n_startup_trials=0)
     study = optuna.create_study(sampler=sampler)
     for values in first_tries:
         study.enqueue_trial({name: options[0] for name, options in choices.items()} | values)

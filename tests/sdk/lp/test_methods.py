@@ -1,6 +1,7 @@
 """Every LP method gives the same answers, from any start."""
 
 import csv
+import itertools
 import json
 import os
 import signal
@@ -196,8 +197,13 @@ def test_ctrl_c_stops_admm(monkeypatch):
     monkeypatch.setitem(runs.CAPS, "admm", 10**8)
     monkeypatch.setattr(runs, "_TIGHTEST", 1e-30)
     rv.solve(AUCTION, lp_method="admm")
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-    result = rv.solve(AUCTION, lp_method="admm", gap=0, time_limit=20)
+    polls = itertools.count()
+
+    def press_once_it_runs():
+        if next(polls) == 5:
+            threading.Thread(target=os.kill, args=(os.getpid(), signal.SIGINT)).start()
+
+    result = rv.solve(AUCTION, lp_method="admm", gap=0, stop=press_once_it_runs)
     assert (result.stop_reason, result.fallbacks) == ("interrupted", ())
 
 

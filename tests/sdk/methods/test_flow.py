@@ -10,7 +10,7 @@ import pytest
 import resolvent as rv
 from patience import BUDGET
 from resolvent.lp.scaling import Scaled
-from resolvent.methods.flow.clock import PATHS, clock_at, share_at, source
+from resolvent.methods.flow.convergence import PATHS, clock_at, share_at, source
 from resolvent.methods.flow.network import FieldNetwork
 from resolvent.methods.flow.paths import Tracer
 from resolvent.methods.flow.pdhg import FEATURES, MOVES, PDHG

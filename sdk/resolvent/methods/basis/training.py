@@ -42,7 +42,7 @@ def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
             alike = [model for model in solved if model.problem.shape == tuple(votes.shapes[0])]
             if len(alike) >= _LEAST_ALIKE:
                 until = began + fitting * seconds
-                start = fit_statuses(votes, alike, context.terms.seed, until) or votes
+                start = fit_statuses(votes, alike, context.solve_options.seed, until) or votes
     if votes is None or start is None:
         raise NothingToLearnError("no relaxation was solved within the budget")
     if start is not votes:
@@ -76,8 +76,10 @@ class _Labeller:
 
     start: LPStart | None
 
-    def __call__(self, problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
-        record = terms.record(problem, terms.seconds(deadline))
+    def __call__(
+        self, problem: Problem, solve_options: SolveOptions, deadline: float
+    ) -> Arrays | None:
+        record = solve_options.record(problem, solve_options.seconds(deadline))
         lp, root = solve_root(record, self.start)
         if root is None:
             return None if record.must_stop() else {}
@@ -88,9 +90,11 @@ class _Labeller:
 class _Timer:
     starts: tuple[LPStart, ...]
 
-    def __call__(self, problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
+    def __call__(
+        self, problem: Problem, solve_options: SolveOptions, deadline: float
+    ) -> Arrays | None:
         def is_in_time(start: LPStart) -> bool:
-            record = terms.record(problem, terms.seconds(deadline))
+            record = solve_options.record(problem, solve_options.seconds(deadline))
             solve_root(record, start)
             return not record.must_stop()
 

@@ -46,7 +46,7 @@ def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
     """Train a Q-network, and return `base` with it as the brancher."""
 
     def algorithm(network: QNetwork) -> QLearning:
-        return QLearning(network, context.options, context.terms.seed)
+        return QLearning(network, context.options, context.solve_options.seed)
 
     return reinforce(context, base, deadline, "dqn", QAgent, algorithm, Branching())
 

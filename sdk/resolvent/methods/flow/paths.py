@@ -13,7 +13,7 @@ from resolvent.lp.interior import InteriorPoint, State, shifted
 from resolvent.lp.residuals import KKTResiduals
 from resolvent.lp.scaling import Scaled
 from resolvent.lp.start import Iterate
-from resolvent.methods.flow.clock import share_at, source
+from resolvent.methods.flow.convergence import share_at, source
 from resolvent.problem import Problem
 from resolvent.training.context import SolveOptions
 
@@ -30,9 +30,11 @@ class Tracer:
     path: str
     damping: float
 
-    def __call__(self, problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
-        record = terms.record(problem, terms.seconds(deadline))
-        rng = np.random.default_rng([terms.seed, int(problem.fingerprint, 16)])
+    def __call__(
+        self, problem: Problem, solve_options: SolveOptions, deadline: float
+    ) -> Arrays | None:
+        record = solve_options.record(problem, solve_options.seconds(deadline))
+        rng = np.random.default_rng([solve_options.seed, int(problem.fingerprint, 16)])
         if not problem.matrix.nnz:
             return {}
         scaled = Scaled.of(record.problem)

@@ -13,7 +13,7 @@ from resolvent.arrays import Floats, Ints
 from resolvent.errors import InputError
 from resolvent.lp.scaling import Scaled
 from resolvent.lp.start import Iterate, WarmStart
-from resolvent.methods.flow.clock import PATHS, clock_at, source
+from resolvent.methods.flow.convergence import PATHS, clock_at, source
 from resolvent.methods.flow.network import FieldNetwork
 from resolvent.methods.flow.pdhg import FEATURES, MOVES, PDHG
 from resolvent.nn.batch import tensor

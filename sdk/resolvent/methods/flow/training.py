@@ -91,7 +91,7 @@ def _fit(path: str, context: TrainingContext, base: Policy, deadline: float) -> 
     nodes = examples[0].path.shape[1]
     count = int(np.clip(_BATCH_NODES // nodes + 1, 1, len(examples)))
     shape, rate = PRESETS[options.preset]
-    rng = np.random.default_rng(context.terms.seed)
+    rng = np.random.default_rng(context.solve_options.seed)
     sizes = np.array([FEATURES, MOVES, *shape])
     rollouts = dict[int, _Rollout]()
 
@@ -105,7 +105,7 @@ def _fit(path: str, context: TrainingContext, base: Policy, deadline: float) -> 
     def residual() -> float:
         return _Rollout(held_out, network, options.probe).residual()
 
-    with seeded(context.terms.seed):
+    with seeded(context.solve_options.seed):
         network = FieldNetwork(*sizes.tolist())
         most = options.epochs * HOPS * len(examples) / count
         learner = Learner(

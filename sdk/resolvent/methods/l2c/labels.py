@@ -25,9 +25,11 @@ class Labeller:
 
     seconds: float  # for one model
 
-    def __call__(self, problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
-        record = terms.record(problem, min(self.seconds, terms.seconds(deadline)))
-        vertices = careful_solution(record, terms, None)
+    def __call__(
+        self, problem: Problem, solve_options: SolveOptions, deadline: float
+    ) -> Arrays | None:
+        record = solve_options.record(problem, min(self.seconds, solve_options.seconds(deadline)))
+        vertices = careful_solution(record, solve_options, None)
         if record.point is None or not vertices:
             return None if record.must_stop() else {}
         query = Query.of(vertices[0])
@@ -41,7 +43,7 @@ class Labeller:
         seconds = _EFFORT_SHARE * self.seconds / _CANDIDATES
         columns = np.arange(len(decided))
         efforts = [
-            _effort(record.problem, record.point, decided | (columns == j), terms, seconds)
+            _effort(record.problem, record.point, decided | (columns == j), solve_options, seconds)
             for j in candidates
         ]
         return {
@@ -57,12 +59,14 @@ class Labeller:
 
 
 def _effort(
-    problem: Problem, point: Floats, fixed: Bools, terms: SolveOptions, seconds: float
+    problem: Problem, point: Floats, fixed: Bools, solve_options: SolveOptions, seconds: float
 ) -> Floats:
     """Simplex iterations, which stand in for time without its noise; nodes; and the objective."""
     lower, upper = np.where(fixed, point, [problem.lower, problem.upper])
-    record = terms.record(problem, seconds)
-    backend = get_backend(terms.solver)
-    Solver(backend, record, 1, terms.seed, backend.lean, {}).explore(problem, lower, upper, _NODES)
+    record = solve_options.record(problem, seconds)
+    backend = get_backend(solve_options.solver)
+    Solver(backend, record, 1, solve_options.seed, backend.lean, {}).explore(
+        problem, lower, upper, _NODES
+    )
     loss = (record.objective - problem.objective(point)) / (abs(problem.objective(point)) + 1e-9)
     return np.array([np.log1p(record.iterations), np.log1p(record.nodes), min(loss, 1.0)])

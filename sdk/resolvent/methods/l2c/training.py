@@ -78,7 +78,7 @@ def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
     is_alike = len(sizes) == 1 and len(examples) > 1
     total = sum(example.solution for example in examples) if is_alike else np.zeros(0)
     means = np.asarray(total) / len(examples)
-    rng = np.random.default_rng(context.terms.seed)
+    rng = np.random.default_rng(context.solve_options.seed)
 
     def batch_loss() -> Tensor:
         drawn = [examples[k] for k in rng.integers(len(examples), size=_BATCH)]
@@ -90,7 +90,7 @@ def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
         repeated = 4 * [*held_out]  # each time with other evidence
         return float(_loss(network, repeated, len(repeated) * [means], np.random.default_rng(0)))
 
-    with seeded(context.terms.seed):
+    with seeded(context.solve_options.seed):
         network = DeepNetwork(*_SIZES.tolist())
         until = began + _FIT_SHARE * seconds
         steps = _MOST_EPOCHS * len(examples) // _BATCH

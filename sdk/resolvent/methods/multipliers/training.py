@@ -62,9 +62,9 @@ def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
     if len(kinds) != 1 or not (examples and held_out):
         raise NothingToLearnError("these models are neither multidimensional knapsacks nor tours")
     graph = examples[0].graph
-    rng = np.random.default_rng(context.terms.seed)
+    rng = np.random.default_rng(context.solve_options.seed)
     sizes = np.array([graph.columns.shape[1], graph.rows.shape[1], 1, _WIDTH, _ROUNDS])
-    with seeded(context.terms.seed):
+    with seeded(context.solve_options.seed):
         network = DeepNetwork(*sizes.tolist())
         steps = _MOST_EPOCHS * len(examples) // _BATCH + 1
         weights = descend(

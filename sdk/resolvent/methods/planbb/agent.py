@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from resolvent.arrays import Floats, Ints
+from resolvent.branching.gumbel import VALUE_SCALE, Plan, Prediction, search
 from resolvent.branching.node import Node
 from resolvent.branching.observation import Observation, observe_node
 from resolvent.branching.probing import probing_mode
-from resolvent.methods.planbb.gumbel import VALUE_SCALE, Plan, Prediction, search
 from resolvent.methods.planbb.lookahead import ExactModel, LearnedModel, ProbedNode, predictions
 from resolvent.methods.planbb.network import PlanNetwork
 from resolvent.nn.agent import Agent

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from resolvent.branching.gumbel import Prediction
 from resolvent.branching.node import Node
 from resolvent.branching.observation import Observation, observe_node
 from resolvent.branching.probing import Branch, probe_path
-from resolvent.methods.planbb.gumbel import Prediction
 from resolvent.methods.planbb.network import Child, PlanNetwork
 from resolvent.nn.agent import Latent, by_observation, inputs_of
 from resolvent.nn.batch import Batch

@@ -46,7 +46,7 @@ def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
     teacher = None if isinstance(base.brancher, PlanningAgent) else base.brancher
 
     def algorithm(network: PlanNetwork) -> PlanningAlgorithm:
-        return PlanningAlgorithm(network, context.options, teacher, context.terms.seed)
+        return PlanningAlgorithm(network, context.options, teacher, context.solve_options.seed)
 
     branching = Branching(exact=context.options.exact)
     return reinforce(context, base, deadline, "planbb", PlanningAgent, algorithm, branching)

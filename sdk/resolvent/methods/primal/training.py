@@ -59,7 +59,7 @@ def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
     network = fit_classifier(
         features,
         labels,
-        context.terms.seed,
+        context.solve_options.seed,
         began + _FIT_SHARE * seconds,
         context.plotter("primal"),
     )
@@ -82,9 +82,11 @@ class _Labeller:
     seconds: float  # for one model
     start: LPStart | None  # it decides which of the tied LP solutions the network will meet
 
-    def __call__(self, problem: Problem, terms: SolveOptions, deadline: float) -> Arrays | None:
-        record = terms.record(problem, min(self.seconds, terms.seconds(deadline)))
-        vertices = careful_solution(record, terms, self.start)
+    def __call__(
+        self, problem: Problem, solve_options: SolveOptions, deadline: float
+    ) -> Arrays | None:
+        record = solve_options.record(problem, min(self.seconds, solve_options.seconds(deadline)))
+        vertices = careful_solution(record, solve_options, self.start)
         if record.point is None:
             return None if record.must_stop() else {}
 
@@ -92,7 +94,7 @@ class _Labeller:
         integers = np.flatnonzero(standard.integer & (standard.lower < standard.upper))
         if not integers.size:
             return {}
-        rng = np.random.default_rng([terms.seed, int(problem.fingerprint, 16)])
+        rng = np.random.default_rng([solve_options.seed, int(problem.fingerprint, 16)])
         features = []
         labels = []
         for vertex in vertices:

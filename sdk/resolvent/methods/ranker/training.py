@@ -55,7 +55,7 @@ def _with_ranker(context: TrainingContext, base: Policy, deadline: float) -> Pol
     network = fit_classifier(
         np.concatenate(features),
         np.concatenate(targets),
-        context.terms.seed,
+        context.solve_options.seed,
         began + _FIT_SHARE * seconds,
         context.plotter("ranker"),
     )

@@ -11,7 +11,7 @@ from resolvent.training.tuning import tune
 
 def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
     """The base with the fastest settings that the search finds."""
-    backend = get_backend(context.terms.solver)
+    backend = get_backend(context.solve_options.solver)
     choices = backend.tunable
     if not choices:
         raise NothingToLearnError(f"{backend.name} has no settings to tune")

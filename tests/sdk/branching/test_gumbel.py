@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from resolvent.methods.planbb.gumbel import Prediction, search
+from resolvent.branching.gumbel import Prediction, search
 
 
 class Shrinking:
