@@ -12,7 +12,17 @@ from resolvent_hydro.model.line_ups import operating_ranges
 from resolvent_hydro.series.synthetic import synthetic_valley
 from resolvent_hydro.solving.budget import shipped_policy
 from support import SHARED, needs_shared
-from valleys import HOUR_OF_FLOW, ending_at, faults_with, lake, plan_for, series, valley, values
+from valleys import (
+    HOUR_OF_FLOW,
+    ending_at,
+    faults_with,
+    lake,
+    plan_for,
+    series,
+    valley,
+    valued,
+    values,
+)
 
 
 def test_the_minimum_power_shapes_the_plan(solver):
@@ -98,6 +108,11 @@ def test_ranges_and_units_have_the_same_optimum(seed):
 def test_a_lake_fills_before_it_spills(solver, policy):
     plan = plan_for(valley(), [5] * 5, inflow=30, solver=solver, policy=policy)
     assert values(plan, "spill") == [0, 0, 10, 20, 20]
+
+
+def test_water_that_a_lake_below_needs_is_spilled_evenly():
+    river = valley(valued(0, downstream="low", units=[]), ending_at(70, name="low", units=[]))
+    assert values(plan_for(river, [5] * 4), "spill") == [[5, 0]] * 4
 
 
 def test_water_that_must_go_is_spilled_evenly(solver):

@@ -3,13 +3,14 @@
 Spill costs nothing in Hydro-MILP, so a solver left alone invents floods.
 """
 
+import time
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
 import resolvent as rv
-from resolvent.arrays import Bools, Floats, Ints
+from resolvent.arrays import Floats, Ints
 from resolvent_hydro.case import Case
 from resolvent_hydro.model.layout import Layout
 from resolvent_hydro.solving.budget import SolveBudget
@@ -18,6 +19,7 @@ from resolvent_hydro.solving.points import point_of
 _TOTAL_WEIGHT = 1e3
 _PEAK_WEIGHT = 1e1
 _GAP = 1e-3
+_NOISE_M3S = 1e-6
 _LEAST_SECONDS = 2.0
 _MOST_SECONDS = 10.0
 _AT_LOWER, _BASIC, _AT_UPPER = range(3)
@@ -44,42 +46,54 @@ def calm_spill(
     if kept is not None:
         held[kept] = True
     lower, upper = np.where(held, point, [problem.lower, problem.upper])
-    steps, lakes = layout.spill.shape
+    steps = len(case.times)
     cost = np.zeros(len(point))
     cost[layout.spill] = _TOTAL_WEIGHT + np.arange(steps)[::-1, None] * _PEAK_WEIGHT / steps**2
-
     restated = replace(problem, cost=cost, offset=0.0, maximize=False, lower=lower, upper=upper)
+
+    overflow = _overflow(case, problem, layout, point)
+    status = np.full(len(point) + len(case.valley.reservoirs), _AT_LOWER)
+    status[layout.volume] = np.where(overflow > _NOISE_M3S, _AT_UPPER, _BASIC)
+    status[layout.spill[overflow > _NOISE_M3S]] = _BASIC
+
+    # Most lakes stay below their river's highest flow, so a lake gets its peak's rows lazily.
     natural = case.natural_flow.max(axis=0).clip(0.0)
-    highest = np.maximum(natural, problem.upper[layout.spill].max(axis=0))
-    restated = restated.with_columns(np.full(lakes, _PEAK_WEIGHT), natural, highest, integer=False)
-    rows = np.arange(steps * lakes)
-    peaks = len(point) + np.tile(np.arange(lakes), steps)
-    entries = (
-        np.repeat([1.0, -1.0], len(rows)),
-        (np.r_[rows, rows], np.r_[layout.spill.ravel(), peaks]),
-    )
-    below_peak = csr_array(entries, (len(rows), restated.shape[1]))
-    restated = restated.with_rows(below_peak, np.full(len(rows), -np.inf), np.zeros(len(rows)))
-
-    reduction = rv.reduce_problem(restated, restated.lower, restated.upper)
-    if reduction is None:
-        return point
-    status = np.full(restated.shape[1], _AT_LOWER)
-    overflows = _overflows(case, problem, layout, point)
-    status[layout.volume] = np.where(overflows, _AT_UPPER, _BASIC)
-    status[layout.spill[overflows]] = _BASIC
-    policy = replace(rv.as_policy("no-learning"), lp_start=_Basis(status[reduction.columns]))
-    seconds = budget.seconds_within(_LEAST_SECONDS, _MOST_SECONDS)
-    result = budget.touch_up(reduction.problem, policy, _GAP, seconds)
-    if not result.has_solution:
-        return point
-    return reduction.expand(point_of(result))[: len(point)]
+    has_peak = overflow.max(axis=0) > natural
+    deadline = time.perf_counter() + budget.seconds_within(_LEAST_SECONDS, _MOST_SECONDS)
+    while True:
+        charged = _with_peaks(restated, layout.spill[:, has_peak], natural[has_peak])
+        if (reduction := rv.reduce_problem(charged, charged.lower, charged.upper)) is None:
+            return point
+        policy = replace(rv.as_policy("no-learning"), lp_start=_Basis(status[reduction.columns]))
+        seconds = max(deadline - time.perf_counter(), _LEAST_SECONDS)
+        result = budget.touch_up(reduction.problem, policy, _GAP, seconds)
+        if not result.has_solution:
+            return point
+        point = reduction.expand(point_of(result))[: len(point)]
+        is_higher = ~has_peak & (point[layout.spill].max(axis=0) > natural + _NOISE_M3S)
+        if not is_higher.any() or result.stop_reason != rv.StopReason.PROVEN:
+            return point
+        has_peak |= is_higher
 
 
-def _overflows(case: Case, problem: rv.Problem, layout: Layout, point: Floats) -> Bools:
-    """(time, reservoir): where a lake would run over, if none spilled before it was full.
+def _with_peaks(problem: rv.Problem, spill: Ints, natural: Floats) -> rv.Problem:
+    """With a charge on the highest of each lake's `spill` columns, as far as above `natural`."""
+    steps, lakes = spill.shape
+    if not lakes:
+        return problem
+    peaks = problem.shape[1] + np.tile(np.arange(lakes), steps)
+    highest = np.maximum(natural, problem.upper[spill].max(axis=0))
+    problem = problem.with_columns(np.full(lakes, _PEAK_WEIGHT), natural, highest, integer=False)
+    rows = np.arange(spill.size)
+    entries = np.repeat([1.0, -1.0], len(rows)), (np.r_[rows, rows], np.r_[spill.ravel(), peaks])
+    below_peak = csr_array(entries, (len(rows), problem.shape[1]))
+    return problem.with_rows(below_peak, np.full(len(rows), -np.inf), np.zeros(len(rows)))
 
-    It only starts the simplex method near the answer, so travel times are left out.
+
+def _overflow(case: Case, problem: rv.Problem, layout: Layout, point: Floats) -> Floats:
+    """(time, reservoir): the m3/s that would run over, if no lake spilled before it was full.
+
+    It only guesses the basis and the peaks, so travel times are left out.
     """
     places = {name: k for k, name in enumerate(case.valley.names)}
     spilled = point[layout.spill].cumsum(axis=0) * case.hours
@@ -90,7 +104,7 @@ def _overflows(case: Case, problem: rv.Problem, layout: Layout, point: Floats) -
         overflow[:, k] = np.maximum.accumulate(np.maximum(excess[:, k], 0.0))
         if below := lake.spill_route.to:
             excess[:, places[below]] += overflow[:, k] - spilled[:, k]
-    return np.diff(overflow, axis=0, prepend=0.0) > 1e-6
+    return np.diff(overflow, axis=0, prepend=0.0) / case.hours
 
 
 @dataclass(frozen=True)
