@@ -5,7 +5,6 @@ from .case.state import Release as Release
 from .case.state import State as State
 from .case.state import UnitState as UnitState
 from .case.values import WaterValues as WaterValues
-from .instances import sample_problems as sample_problems
 from .model.build import build_model as build_model
 from .plan.plan import Plan as Plan
 from .plan.plan import replay as replay
@@ -18,6 +17,7 @@ from .series.synthetic import synthetic_series as synthetic_series
 from .solving.budget import shipped_policy as shipped_policy
 from .solving.scheduling import plan_from as plan_from
 from .solving.scheduling import schedule as schedule
+from .studies.instances import sample_problems as sample_problems
 from .studies.rolling import roll as roll
 from .studies.training import train as train
 from .studies.valuation import water_values as water_values

@@ -1,1 +1,1 @@
-"""Work that takes many solves: rolling horizons, water values and training."""
+"""Work that takes many solves: rolling horizons, water values, training and random instances."""

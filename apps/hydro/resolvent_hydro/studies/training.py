@@ -7,12 +7,12 @@ import numpy as np
 
 import resolvent as rv
 from resolvent_hydro.case import Case, make_case
-from resolvent_hydro.instances import draining, redrawn, synthetic_case
 from resolvent_hydro.model.compiling import compile_case
 from resolvent_hydro.series.history import History
 from resolvent_hydro.series.inflows import Inflows
 from resolvent_hydro.series.sources import Series
 from resolvent_hydro.series.synthetic import synthetic_valley
+from resolvent_hydro.studies.instances import draining, redrawn, synthetic_case
 from resolvent_hydro.times import HOUR, USUAL_DAYS, Duration, days_later
 from resolvent_hydro.valley import Valley
 
