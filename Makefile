@@ -17,6 +17,7 @@ lint: .venv/dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python .ci/check-imports
 
 # Pins whatever is installed in .venv now.
 constraints: .venv/dev-installed

@@ -17,6 +17,7 @@ def dual_bound(problem: Problem, point: Floats, duals: Floats) -> float:
 
     It is the least of the Lagrangian within the variables' bounds. A reduced cost that is only
     round-off counts at `point`, since it would otherwise make nothing of a missing bound.
+    The sums are as precise as the duals' type.
     """
     has_side = np.isfinite(np.where(duals > 0, problem.row_lower, problem.row_upper))
     duals = np.where(has_side, duals, 0.0)
@@ -75,7 +76,8 @@ def _least_lagrangian(problem: Problem, point: Floats, duals: Floats) -> float:
         return -np.inf
     sides = np.where(duals > 0, problem.row_lower, np.where(duals < 0, problem.row_upper, 0.0))
     total = (reduced_costs * values).sum() + (duals * sides).sum()
-    lost = PRECISION * ((sizes * abs(values)).sum() + abs(duals * sides).sum())
+    precision = PRECISION * np.finfo(duals.dtype).eps / np.finfo(float).eps
+    lost = precision * ((sizes * abs(values)).sum() + abs(duals * sides).sum())
     return float(total - lost) + problem.offset
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
+import numpy as np
+
 from resolvent import certificates
 from resolvent.arrays import Floats
 from resolvent.engine.solver import Solver
@@ -49,7 +51,8 @@ def take_lp_solution(solver: Solver, lp: Problem, point: Floats, duals: Floats) 
     is_feasible = record.offer(point)
     bound = certificates.dual_bound(lp, point, duals)
     if not record.closes(bound):
-        bound = max(bound, certificates.dual_bound(boxed(lp), point, duals))
+        precise = duals.astype(np.longdouble)  # huge duals cancel to a small bound
+        bound = max(bound, certificates.dual_bound(boxed(lp), point, precise))
     if record.problem.is_lp and (is_feasible or record.closes(bound)):
         record.duals = duals
     return bound

@@ -119,6 +119,13 @@ def test_no_lp_method_overlooks_a_tiny_cost(lp_method):
     assert (result.status, result.objective) == ("optimal", pytest.approx(-50, 1e-4))
 
 
+@pytest.mark.skipif(np.finfo(np.longdouble).eps > 1e-18, reason="no wider floats")
+def test_huge_duals_that_cancel_still_prove_a_gap_of_zero():
+    problem = arrays([1, 0], [[2**-20, 2**18]], row_lower=2**19 + 2**-20, upper=[3, 2])
+    result = rv.solve(problem, "highs", gap=0)
+    assert (result.status, result.objective) == ("optimal", 1)
+
+
 def test_ordinary_models_reach_the_solver_as_they_are():
     assert not any(map(is_badly_scaled, [knapsack(), storage(0), *rv.generate("hydro", 1, days=1)]))
 

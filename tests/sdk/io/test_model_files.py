@@ -89,6 +89,8 @@ def test_every_way_to_say_maximise_is_heard(tmp_path, text):
         ("a.mps", b"", "a.mps"),
         ("a.mps", MPS[:60].encode(), "cut short"),
         ("a.mps", MPS.replace("cost 2", "cost nan").encode(), '"nan" in place of a number'),
+        ("a.mps", MPS.replace("cost 2", "cost 7_5").encode(), '"7_5" in place of a number'),
+        ("a.lp", b"Maximize\n 2 (x + y)\nSubject To\n x <= 4\nEnd\n", "multiply them out"),
         ("a.mps", MPS.replace("2 limit", "2 other").encode(), '"other"'),
         ("a.mps", MPS.replace("ENDATA", "SOS\n S1 SOS s 1\n x 1\nENDATA").encode(), "SOS"),
         ("a.mps", MPS.replace("ENDATA", "QUADOBJ\n x x 1\nENDATA").encode(), "quadratic"),

@@ -75,6 +75,9 @@ def parse_lp(text: str) -> Parsed:
             binary.update(body.split())
     plain = "".join(pieces).removeprefix("\n")
     parsed = parse(plain)
+    for name in parsed.names:
+        if name.startswith("(") and name.count("(") > name.count(")"):
+            raise InputError(f'it has "{name}", but LP files have no brackets; multiply them out')
     parsed.make_binary([column for column, name in enumerate(parsed.names) if name in binary])
     _restore_sides(parsed, sides)
     if not plain.isascii():

@@ -72,10 +72,13 @@ class Section:
 
     def values(self, places: Ints) -> Floats:
         """These words as numbers."""
+        words = self.words[places]
         try:
-            values = self.words[places].astype(float)
+            values = words.astype(float)
         except ValueError:
-            values = np.array(list(map(_value, self.words[places])))
+            values = np.array(list(map(_value, words)))
+        if "_" in "".join(words.tolist()):  # Python alone reads 7_5 as 75
+            values[["_" in word for word in words]] = np.nan
         self.refuse(places[np.isnan(values)], 'has "{}" in place of a number')
         return values
 
