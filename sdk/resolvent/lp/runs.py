@@ -110,7 +110,7 @@ def _stride(count: int) -> int:
 def pdlp(record: Record, start: Iterate | None) -> Iterator[Step]:
     """PDLP's first and last iterates.
 
-    HiGHS shows only the last iterate, and cannot stop it. So a long run gets its own process.
+    HiGHS's PDLP that takes a start has no callback, so a long run gets a process to kill.
     """
     problem = record.problem
     yield Step(0, start or origin(problem))

@@ -96,7 +96,7 @@ def test_every_way_to_say_maximise_is_heard(tmp_path, text):
         ("a.mps", MPS.replace("ENDATA", "QUADOBJ\n x x 1\nENDATA").encode(), "quadratic"),
         ("a.lp", b"max\n x\nst\n r: x + 1 <= 4\nend\n", "constant on the left.*line 4"),
         ("a.lp", b"max\n x\nst\n r: x <=", "line 4"),
-        ("a.mps.gz", gzip.compress(MPS.encode())[:-20], "cannot read"),
+        ("a.mps.gz", gzip.compress(MPS.encode(), mtime=0)[:-20], "cannot read"),
         ("a.txt", MPS.encode(), "must end in"),
     ],
 )

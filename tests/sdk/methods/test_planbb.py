@@ -83,7 +83,7 @@ def test_planbb_is_an_ordinary_policy(tmp_path, monkeypatch):
 
     assert nodes(policy) == nodes(taught) != nodes(policy, simulations=4)
     assert sum(nodes(policy)) < 0.7 * sum(nodes(bare(Random())))
-    spoiled = train_agent("planbb", policy, options={"updates": 4, "rate": 10.0, "width": 64})
+    spoiled = train_agent("planbb", policy, options={"updates": 6, "rate": 10.0, "width": 64})
     first, *_, last = spoiled.history.curve
     assert (first.steps, first.value) == (0, min(point.value for point in policy.history.curve))
     assert last.value > first.value and (spoiled.brancher.weights == policy.brancher.weights).all()
