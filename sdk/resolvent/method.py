@@ -24,7 +24,7 @@ class Method:
     """The classes of its parts, by the kind that names each in a policy file."""
     options: type | str | None = None
     """The pydantic model of its options, which `fit` finds in `context.options`."""
-    share: Share | None = None
+    share: Share | float | None = None
     """Its share of the budget in `auto`, which leaves out a method without one."""
     is_for_ladder: bool = False
     """Whether `auto` skips it on models where the ladder leaves a wide gap."""
@@ -35,14 +35,22 @@ class Method:
         """Its `fit`."""
         return _loaded(self.fit)
 
+    def share_of_time(self, kept: Any, are_lps: bool) -> float:
+        """Its share of the time that `auto` has left, beside the policy that is kept so far."""
+        return self.share(kept, are_lps) if callable(self.share) else self.share or 0.0
+
     def checked(self, name: str, options: Mapping[str, Any]) -> Any:
         """The user's options, validated."""
         if self.options is None:
             if options:
                 raise InputError(f"{name} takes no options")
             return None
+        model = _loaded(self.options)
+        for unknown in options.keys() - model.model_fields.keys():
+            known = ", ".join(model.model_fields)
+            raise InputError(f"{name}: {unknown}: unknown key; choose from {known}")
         try:
-            return _loaded(self.options)(**options)
+            return model(**options)
         except ValidationError as error:
             raise InputError(f"{name}: {explain(error)}") from None
 
@@ -81,7 +89,7 @@ _BUILT_IN = {
     "flow-ot": "resolvent.methods.flow:OT",
     "flow-admm": "resolvent.methods.flow:ADMM",
 }
-METHODS: Registry[Method] = Registry("method", "resolvent.methods", _BUILT_IN)
+METHODS: Registry[Method] = Registry("method", "resolvent.methods", Method, _BUILT_IN)
 
 _PLAIN_PARTS = {
     "nearest": "resolvent.heuristics.conditioner:NearestInteger",
@@ -93,6 +101,7 @@ _PLAIN_PARTS = {
 PARTS: Registry[type] = Registry(
     "part",
     "resolvent.parts",
+    type,
     _PLAIN_PARTS,
     lambda: (method.parts for method in map(METHODS.find, METHODS)),
 )

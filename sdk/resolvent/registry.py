@@ -14,7 +14,7 @@ _registered: Registrations = {}  # by group and name: what this process's code h
 
 
 class Registry(Mapping[str, Entry]):
-    """Each entry is an object, or its location as "module:name".
+    """Each entry is an object of the type `kind`, or its location as "module:name".
 
     Entries are built in, come from the entry-point group `group`, or are registered in code.
     """
@@ -23,19 +23,26 @@ class Registry(Mapping[str, Entry]):
         self,
         noun: str,
         group: str,
+        kind: type,
         built_in: Mapping[str, Entry | str],
         declared: Callable[[], Iterable[Mapping[str, Entry | str]]] = tuple,
     ) -> None:
         self._noun = noun
         self._group = group
+        self._kind = kind
         self._built_in = built_in
         self._declared = declared  # by the entries of another registry
 
     def register(self, name: str, entry: Entry | str) -> None:
         """Add an entry, for this process and its workers. A built-in name cannot be taken."""
-        if name in self._built_in:
+        if self.is_built_in(name):
             raise InputError(f"{name!r} is a built-in {self._noun}; choose another name")
-        _registered.setdefault(self._group, {})[name] = entry
+        checked = entry if isinstance(entry, str) else self._checked(name, entry)
+        _registered.setdefault(self._group, {})[name] = checked
+
+    def is_built_in(self, name: str) -> bool:
+        """Whether the entry comes with the SDK."""
+        return name in self._built_in
 
     def find(self, name: str) -> Entry:
         """The entry of a name that a user gave."""
@@ -50,7 +57,7 @@ class Registry(Mapping[str, Entry]):
 
     def __getitem__(self, name: str) -> Entry:
         entry = self._unloaded(name)
-        return resolve_name(entry) if isinstance(entry, str) else entry
+        return self._checked(name, resolve_name(entry)) if isinstance(entry, str) else entry
 
     def __contains__(self, name: object) -> bool:
         return any(name in source for source in self._sources())
@@ -66,6 +73,12 @@ class Registry(Mapping[str, Entry]):
 
     def __repr__(self) -> str:
         return f"<{self._noun} registry: {', '.join(self)}>"
+
+    def _checked(self, name: str, entry: Any) -> Any:
+        if not isinstance(entry, self._kind):
+            wanted = "a class" if self._kind is type else f"an instance of {self._kind.__name__}"
+            raise InputError(f"the {self._noun} {name!r} must be {wanted}, not {entry!r}")
+        return entry
 
     def _unloaded(self, name: str) -> Any:
         for source in self._sources():

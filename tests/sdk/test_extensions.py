@@ -4,14 +4,15 @@ import itertools
 import os
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pydantic
 import pytest
 
 import resolvent as rv
 from patience import BUDGET, PATIENCE
-from resolvent import registry
+from resolvent import method, registry
 
 
 def toy_solver():
@@ -99,6 +100,71 @@ def test_a_solver_has_its_own_allow_list():
     assert rv.solve(day(0), "enumeration", "pseudocost").unused == ("brancher",)
 
 
+def answering(outcome):
+    class Fixed(rv.Backend):
+        name = "fixed"
+
+        def solve(self, job):
+            return outcome
+
+    rv.SOLVERS.register("fixed", Fixed())
+    return "fixed"
+
+
+@pytest.mark.parametrize("offset", [100.0, -100.0])
+def test_a_solver_need_not_know_of_the_objectives_constant(offset):
+    problem = replace(day(0), offset=offset)
+    poor = rv.solve(problem, answering(rv.Outcome(rv.End.OTHER_LIMIT, [1, 0, 0], -16)))
+    assert (poor.status, poor.objective, poor.bound) == ("feasible", 10 + offset, 16 + offset)
+    best = rv.solve(problem, "enumeration")
+    assert (best.status, best.objective, best.bound) == ("optimal", 16 + offset, 16 + offset)
+
+
+def test_a_solver_may_have_no_bound():
+    result = rv.solve(day(0), answering(rv.Outcome(rv.End.OTHER_LIMIT, [0, 1, 1], None)))
+    assert (result.status, result.objective) == ("feasible", 16)
+
+
+class Knobs(pydantic.BaseModel):
+    depth: int = 3
+
+
+@pytest.mark.slow
+def test_auto_gives_a_method_its_default_options_and_outlives_its_failure(monkeypatch):
+    def fit(context, base, deadline):
+        raise ValueError(f"depth {context.options.depth}")
+
+    for name in [*method._BUILT_IN]:
+        monkeypatch.setitem(method._BUILT_IN, name, rv.Method(fit))
+    rv.METHODS.register("broken", rv.Method(fit, options=Knobs, share=0.5))
+    rv.METHODS.register("forgetful", rv.Method(lambda *_: None, share=0.5))
+    policy = rv.train([day(0), day(1)], solver="scip", workers=1, progress=False)
+    broken, forgetful = policy.history.trials
+    assert (broken.kept, broken.note) == (False, "it failed: ValueError('depth 3')")
+    assert "must return a Policy, not NoneType" in forgetful.note
+
+
+@dataclass
+class Weights(rv.Part):
+    role = "weights"
+    weights: float
+
+
+def test_a_field_is_read_as_it_was_stored_whatever_its_annotation(tmp_path):
+    rv.PARTS.register("weights", Weights)
+    rv.Policy(parts=[Weights([0.5, 2.0])]).save(tmp_path / "own.policy")
+    assert [*rv.Policy.load(tmp_path / "own.policy").parts[0].weights] == [0.5, 2.0]
+
+
+def part(**declared):
+    return type("Odd", (rv.Part,), {"role": "odd"} | declared)()
+
+
+def misnamed():
+    rv.SOLVERS.register("mine", toy_solver())
+    return "mine"
+
+
 class Hostile(rv.Part):
     role = "hostile"
 
@@ -160,6 +226,16 @@ def test_a_users_own_part_is_stored_if_it_says_how(tmp_path):
         (lambda: rv.Policy(parts=[Hostile(), Hostile()]), "'hostile' is taken"),
         (lambda: rv.Policy(parts=[Favourite({1})]), r"must be an rv\.Part"),
         (lambda: rv.train([], "tomorrow"), "choose from auto, ladder.*yesterday"),
+        (lambda: rv.SOLVERS.register("mine", rv.Backend), "must be an instance of Backend"),
+        (lambda: rv.METHODS.register("mine", print), "must be an instance of Method"),
+        (lambda: rv.PARTS.register("mine", Hostile()), "must be a class"),
+        (lambda: rv.solve(day(0), misnamed()), "must have that as its `name`"),
+        (lambda: rv.solve(day(0), answering(None)), r"must return an rv\.Outcome"),
+        (lambda: rv.solve(day(0), answering(rv.Outcome(rv.End.SOLVED, [1]))), "point of shape"),
+        (lambda: rv.Outcome("solved"), r"must be an rv\.End"),
+        (lambda: rv.Policy(parts=[part(role="solver")]), "'solver' is taken"),
+        (lambda: rv.Policy(parts=[part(stage="start")]), r"must be an rv\.Stage"),
+        (lambda: rv.Method(print, options=Knobs).checked("mine", {"dept": 1}), "dept"),
     ],
 )
 def test_mistakes_are_named(mistake, message):

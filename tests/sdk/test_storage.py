@@ -43,7 +43,9 @@ def test_text_comes_back_as_it_was_saved(tmp_path, encoding):
         assert read_text(tmp_path / "a", 1) == text
 
 
-@pytest.mark.parametrize("content", [b"\x89PNG\r\n\x1a\n\0\0", gzip.compress(b"1", mtime=0), b"\x81\x8d"])
+@pytest.mark.parametrize(
+    "content", [b"\x89PNG\r\n\x1a\n\0\0", gzip.compress(b"1", mtime=0), b"\x81\x8d"]
+)
 def test_a_binary_file_is_not_text(tmp_path, content):
     (tmp_path / "a.csv").write_bytes(content)
     with pytest.raises(rv.InputError, match=r"a\.csv is not a text file"):

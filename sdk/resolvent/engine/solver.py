@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from resolvent.arrays import Floats
 from resolvent.engine.record import Record
+from resolvent.errors import InputError
 from resolvent.presolve.reduction import reduce_problem
 from resolvent.problem import Problem
-from resolvent.solvers.protocol import Backend, Job, Outcome, Setting
+from resolvent.solvers.protocol import Backend, Capability, Job, Outcome, Setting
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,31 @@ class Solver:
             options={**self.options, **{k: float(self.options[k]) * factor for k in targets}},
             **request,
         )
-        outcome = self.backend.solve(job)
+        is_shifted = problem.offset and Capability.OFFSET not in self.backend.capabilities
+        outcome = self._without_offset(job) if is_shifted else self._solve(job)
         record.nodes += outcome.nodes
         record.iterations += outcome.iterations
         return outcome
+
+    def _solve(self, job: Job) -> Outcome:
+        name, outcome = self.backend.name, self.backend.solve(job)
+        if not isinstance(outcome, Outcome):
+            raise InputError(f"{name} must return an rv.Outcome, not {type(outcome).__name__}")
+        for label, size in zip(("duals", "point"), job.problem.shape, strict=True):
+            if (values := getattr(outcome, label)) is not None and values.shape != (size,):
+                raise InputError(f"{name} gave {label} of shape {values.shape}, not ({size},)")
+        return outcome
+
+    def _without_offset(self, job: Job) -> Outcome:
+        """A relative gap on the rest of the objective would be another gap, so none is allowed."""
+        offset = job.problem.offset
+        targets = job.options.keys() & self.backend.objective_options
+        shifted = replace(
+            job,
+            problem=replace(job.problem, offset=0.0),
+            gap=0.0,
+            options={**job.options, **{k: float(job.options[k]) - offset for k in targets}},
+            on_bound=lambda bound: job.on_bound(bound + offset),
+        )
+        outcome = self._solve(shifted)
+        return replace(outcome, bound=outcome.bound + offset)

@@ -15,6 +15,12 @@ from resolvent.problem import Problem
 from resolvent.solvers import check_settings
 from resolvent.solvers.protocol import Capability, Setting
 
+OWN_STAGES = frozenset(
+    {"load", "start", "settings", "relaxation", "predict", "dive", "cuts", "windows", "search"}
+    | {"bound", "simplex", "solver"}
+)
+"""The names in `result.stages` that the SDK uses, and that no role may take."""
+
 
 class Stage(IntEnum):
     """In the order in which they run. The solver's proof comes after them all."""

@@ -24,7 +24,7 @@ _BUILT_IN = {
     "tsp": "resolvent.families.routing:tsp",
     "grid": "resolvent.families.grid:grid",
 }
-FAMILIES: Registry[Callable[..., Any]] = Registry("family", "resolvent.families", _BUILT_IN)
+FAMILIES: Registry[Callable[..., Any]] = Registry("family", "resolvent.families", object, _BUILT_IN)
 
 
 def family_names() -> list[str]:

@@ -99,7 +99,7 @@ def arrays_of(part: Any) -> dict[str, Any]:
 def _kind(role: str, part: object) -> str:
     if (kind := PARTS.name_of(type(part))) is None:
         raise InputError(
-            f"a {role} of type {type(part).__name__} is code, which a file cannot hold "
+            f"the {role}, of type {type(part).__name__}, is code, which a file cannot hold "
             "unless its class is registered in rv.PARTS"
         )
     return kind
@@ -129,5 +129,6 @@ def _part(cls: Any, arrays: Arrays) -> object:
     values = {}
     for field in dataclasses.fields(cls):
         is_plain = getattr(field.type, "__name__", field.type) in ("int", "float", "str", "bool")
-        values[field.name] = arrays[field.name].item() if is_plain else arrays[field.name]
+        array = arrays[field.name]
+        values[field.name] = array.item() if is_plain and not array.ndim else array
     return cls(**values)

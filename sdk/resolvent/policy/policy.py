@@ -12,7 +12,7 @@ from resolvent.bounding.bounder import Bounder
 from resolvent.branching import rules
 from resolvent.branching.options import Branching
 from resolvent.branching.rules import Brancher
-from resolvent.engine.stages import Part
+from resolvent.engine.stages import OWN_STAGES, Part, Stage
 from resolvent.errors import InputError, explain
 from resolvent.heuristics.conditioner import Conditioner, NearestInteger
 from resolvent.heuristics.ladder import Ladder
@@ -47,12 +47,15 @@ class Policy:
         object.__setattr__(self, "settings", dict(self.settings))
         object.__setattr__(self, "parts", tuple(self.parts))
         check_settings(self.solver, self.settings)
-        taken = {*archive.ROLES, "settings"}
+        taken = {*archive.ROLES, *OWN_STAGES}
         for part in self.parts:
             if not (isinstance(part, Part) and getattr(part, "role", "").isidentifier()):
                 raise InputError(
-                    f"{type(part).__name__} must be an rv.Part, with a word as its role"
+                    f"{type(part).__name__} must be an rv.Part, with a word as its role; "
+                    "a conditioner, an LP start or a brancher goes in the field of that name"
                 )
+            if not isinstance(part.stage, Stage):
+                raise InputError(f"{part.role}'s stage must be an rv.Stage, not {part.stage!r}")
             if part.role in taken:
                 raise InputError(
                     f"the role {part.role!r} is taken; give {type(part).__name__} another"
@@ -136,7 +139,7 @@ def _untrained() -> Iterator[Mapping[str, Policy | str]]:
     yield {name: method.untrained for name, method in METHODS.items() if method.untrained}
 
 
-BUILT_IN: Registry[Policy] = Registry("policy", "resolvent.policies", _PLAIN, _untrained)
+BUILT_IN: Registry[Policy] = Registry("policy", "resolvent.policies", Policy, _PLAIN, _untrained)
 PolicyLike = Policy | PathLike | None
 
 

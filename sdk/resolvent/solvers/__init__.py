@@ -7,11 +7,17 @@ from resolvent.registry import Registry
 from resolvent.solvers.protocol import Backend, Capability, Setting
 
 _BUILT_IN = {"scip": "resolvent.solvers.scip:SCIP", "highs": "resolvent.solvers.highs:HIGHS"}
-SOLVERS: Registry[Backend] = Registry("solver", "resolvent.solvers", _BUILT_IN)
+SOLVERS: Registry[Backend] = Registry("solver", "resolvent.solvers", Backend, _BUILT_IN)
 DEFAULT_SOLVER = "scip"
 LP_ENGINE = "highs"  # for the LPs that we pose ourselves
 
-get_backend = SOLVERS.find
+
+def get_backend(name: str) -> Backend:
+    """The solver that is registered under this name."""
+    backend = SOLVERS.find(name)
+    if getattr(backend, "name", None) != name:
+        raise InputError(f"the solver that is registered as {name!r} must have that as its `name`")
+    return backend
 
 
 def other_solver(name: str) -> str:

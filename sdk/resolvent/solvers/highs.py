@@ -9,7 +9,7 @@ import numpy as np
 
 from resolvent.errors import InputError
 from resolvent.io.to_highs import to_highs
-from resolvent.solvers.protocol import Backend, End, Job, Outcome, Setting
+from resolvent.solvers.protocol import Backend, Capability, End, Job, Outcome, Setting
 
 _TUNABLE: dict[str, tuple[Setting, ...]] = {
     "presolve": ("choose", "off"),
@@ -58,6 +58,7 @@ class Highs(Backend):
 
     name = "highs"
     title = "HiGHS"
+    capabilities = Capability.OFFSET
     tunable = _TUNABLE
     presets = _PRESETS
     lean = _LEAN

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import Enum, Flag, auto
 from typing import Any
 
+import numpy as np
+
 from resolvent.arrays import Floats
 from resolvent.errors import InputError
 from resolvent.problem import Problem
@@ -17,6 +19,7 @@ class Capability(Flag):
     """What a solver offers beyond solving, and a part of a policy may need."""
 
     BRANCHING = auto()  # a job's `attach` is given a PySCIPOpt model, to add a rule to
+    OFFSET = auto()  # it counts `problem.offset` in its bound and its gap
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +65,14 @@ class Outcome:
     duals: Floats | None = None  # of a solved LP: the objective's slope in each row's bound
     nodes: int = 0
     iterations: int = 0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.end, End):
+            raise InputError(f"an Outcome's end must be an rv.End, not {self.end!r}")
+        object.__setattr__(self, "bound", -math.inf if self.bound is None else float(self.bound))
+        for name in ("point", "duals"):
+            if (values := getattr(self, name)) is not None:
+                object.__setattr__(self, name, np.asarray(values, float))
 
 
 class Backend:

@@ -104,7 +104,7 @@ class Scip(Backend):
 
     name = "scip"
     title = "SCIP"
-    capabilities = Capability.BRANCHING
+    capabilities = Capability.BRANCHING | Capability.OFFSET
     tunable = _TUNABLE
     presets = _PRESETS
     lean = _LEAN

@@ -167,19 +167,29 @@ def _split(problems: list[Problem]) -> tuple[list[Problem], list[Problem], list[
 
 def _assemble(context: TrainingContext, policy: Policy, method: str, deadline: float) -> Policy:
     are_lps = all(problem.is_lp for problem in context.fit)
-    for name in [name for name in METHODS if METHODS[name].share] if method == "auto" else [method]:
+    is_auto = method == "auto"
+    for name in [name for name in METHODS if METHODS[name].share] if is_auto else [method]:
         now = time.time()
-        share = METHODS[name].share if method == "auto" else None
-        seconds = (deadline - now) * (share(policy, are_lps) if share else 1.0)
+        seconds = (deadline - now) * (
+            METHODS[name].share_of_time(policy, are_lps) if is_auto else 1
+        )
         try:
-            if share and METHODS[name].is_for_ladder:
+            if is_auto and METHODS[name].is_for_ladder:
                 check_within_reach(context, now + seconds)
                 now = time.time()  # scouting also waited for the workers to start
-            candidate = METHODS[name].load()(context, policy, now + _FITTING_SHARE * seconds)
+            own = replace(context, options=METHODS[name].checked(name, {})) if is_auto else context
+            candidate = METHODS[name].load()(own, policy, now + _FITTING_SHARE * seconds)
+            if not isinstance(candidate, Policy):
+                raise InputError(f"{name} must return a Policy, not {type(candidate).__name__}")
         except NothingToLearnError as reason:
             trial = Trial(part=name, kept=False, note=str(reason))
+        except Exception as error:
+            # Another package's method must not cost the user all that the others have learned.
+            if not is_auto or METHODS.is_built_in(name):
+                raise
+            trial = Trial(part=name, kept=False, note=f"it failed: {error!r}")
         else:
-            trial = _validate(context, name, policy, candidate, now + seconds, method != "auto")
+            trial = _validate(context, name, policy, candidate, now + seconds, not is_auto)
             policy = candidate if trial.kept else policy
         context.report(trial)
     return policy
