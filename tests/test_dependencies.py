@@ -9,6 +9,7 @@ import pytest
 import resolvent as rv
 
 
+@pytest.mark.slow
 def test_a_worker_that_grows_large_is_kept():
     def task(megabytes):
         sys.held = b"x" * megabytes * 2**20

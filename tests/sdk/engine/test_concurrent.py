@@ -42,6 +42,7 @@ def test_both_threads_end_with_the_solve_and_leave_blas_as_it_was():
     assert not busy and all(library in threadpool_info() for library in before)
 
 
+@pytest.mark.slow
 def test_without_a_policy_a_named_solver_stays_stock():
     results = [rv.solve(auction(0), "scip", rv.Policy(), threads=count) for count in (1, 2)]
     assert len({(result.solver, result.nodes, result.iterations) for result in results}) == 1

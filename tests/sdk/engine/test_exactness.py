@@ -48,6 +48,7 @@ def assert_within_the_promised_tolerance(problem, point):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.slow
 def test_answers_equal_exact_enumeration(solver, family):
     """A point within the tolerance may beat the exact optimum. Nothing may fall short of it."""
     for seed in range(100):

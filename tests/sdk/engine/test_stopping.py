@@ -39,6 +39,7 @@ def test_a_solver_that_overruns_is_left_behind_with_its_point_and_bound(solver, 
     assert (result.stop_reason, result.objective, result.bound) == ("time_limit", 20, 30)
 
 
+@pytest.mark.slow
 def test_a_solver_that_is_left_behind_does_not_hold_the_process():
     script = """
 import threading, resolvent as rv

@@ -199,6 +199,7 @@ def test_bad_arguments_are_named(argument):
 
 
 @needs_shared
+@pytest.mark.slow
 def test_published_instances_get_their_published_answers(solver, policy):
     with (SHARED / "instances" / "answers.csv").open() as file:
         answers = [row for row in csv.DictReader(file) if not row["file"].startswith("uai")]

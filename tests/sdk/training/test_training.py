@@ -34,6 +34,7 @@ def relaxed(problem):
     return replace(problem, integer=np.zeros_like(problem.integer))
 
 
+@pytest.mark.slow
 def test_primal_predicts_better_than_rounding(solver):
     policy = train([storage(seed, 48) for seed in range(30)], "primal", solver=solver, gap=5e-3)
 
@@ -53,6 +54,7 @@ def test_primal_predicts_better_than_rounding(solver):
     assert rv.solve(storage(50), policy=policy).solver == solver
 
 
+@pytest.mark.slow
 def test_a_stored_basis_saves_iterations():
     policy = train(map(relaxed, FAMILY), "basis")
     unseen = [relaxed(storage(seed)) for seed in range(50, 55)]
@@ -64,6 +66,7 @@ def test_a_stored_basis_saves_iterations():
     assert warm < 0.7 * cold
 
 
+@pytest.mark.slow
 def test_settings_stay_within_the_allow_list(solver):
     policy = train(FAMILY, "settings", solver=solver)
     (trial,) = policy.history.trials
@@ -71,6 +74,7 @@ def test_settings_stay_within_the_allow_list(solver):
     assert rv.solve(storage(50), policy=policy).status == "optimal"
 
 
+@pytest.mark.slow
 def test_auto_tries_every_method_and_says_what_it_kept(capsys):
     policy = rv.train(FAMILY, budget=BUDGET, gap=5e-3)
     trials = {trial.part: trial for trial in policy.history.trials}
@@ -81,6 +85,7 @@ def test_auto_tries_every_method_and_says_what_it_kept(capsys):
 
 
 @pytest.mark.parametrize(("seconds", "kept"), [([2, 1], True), ([1, 1], False), ([1, 2], False)])
+@pytest.mark.slow
 def test_auto_keeps_a_part_only_if_it_is_faster_on_the_last_models(monkeypatch, seconds, kept):
     timed = []
 
@@ -118,6 +123,7 @@ def test_a_method_with_nothing_to_learn_says_so():
     assert policy.conditioner is None and "no integer variables" in str(policy)
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_resumes_from_its_stored_solves(monkeypatch, tmp_path):
     put, stored = Store.put, []
 
