@@ -30,6 +30,8 @@ from .lp.relaxation import LPSolution as LPSolution
 from .lp.root import relax as relax
 from .lp.start import LPStart as LPStart
 from .lp.start import WarmStart as WarmStart
+from .memory.memory import Memory as Memory
+from .memory.summary import MemorySummary as MemorySummary
 from .method import METHODS as METHODS
 from .method import PARTS as PARTS
 from .method import Method as Method
@@ -49,6 +51,7 @@ from .result import Result as Result
 from .result import Status as Status
 from .result import StopReason as StopReason
 from .result import TracePoint as TracePoint
+from .reuse.options import Reuse as Reuse
 from .solvers import SOLVERS as SOLVERS
 from .solvers.protocol import Backend as Backend
 from .solvers.protocol import Capability as Capability

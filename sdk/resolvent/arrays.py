@@ -17,6 +17,11 @@ def entry_rows(matrix: csr_array) -> Ints:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
 
+def ranks(groups: Ints) -> Ints:
+    """Each member's place within its group, given the groups in sorted order."""
+    return np.arange(len(groups)) - np.searchsorted(groups, groups)
+
+
 def with_entries(matrix: csr_array, entries: Floats) -> csr_array:
     """A matrix with the same pattern and other entries."""
     twin = copy.copy(matrix)  # SciPy's constructor would check the pattern again

@@ -72,6 +72,7 @@ def _loaded(entry: Any) -> Any:
 
 # In the order in which `auto` tries them.
 _BUILT_IN = {
+    "reuse": "resolvent.methods.reuse:METHOD",
     "ladder": "resolvent.methods.ladder:METHOD",
     "basis": "resolvent.methods.basis:METHOD",
     "primal": "resolvent.methods.primal:METHOD",
@@ -96,6 +97,7 @@ _PLAIN_PARTS = {
     "random": "resolvent.branching.rules:Random",
     "pseudocost": "resolvent.branching.rules:Pseudocost",
     "strong": "resolvent.branching.rules:Strong",
+    "experience": "resolvent.reuse.experience:Experience",
     "cold": "resolvent.bounding.bounder:ColdStart",
 }
 PARTS: Registry[type] = Registry(

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Option
 
 Solver = Annotated[
-    str | None, Option(help="A solver, such as scip or highs; by default the policy's, else scip.")
+    str | None, Option(help="A solver, such as scip or highs; by default the one that suits.")
 ]
 Gap = Annotated[float, Option(help="The relative gap to prove.")]
 TimeLimit = Annotated[float | None, Option(help="Seconds for one solve.")]

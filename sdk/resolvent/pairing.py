@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from scipy.special import stdtrit
 
 from resolvent.arrays import Floats
 
@@ -54,6 +53,8 @@ class Gain(NamedTuple):
     @property
     def interval(self) -> tuple[float, float] | None:
         """Student's 95% interval for the speed-up; None for a single instance."""
+        from scipy.special import stdtrit  # a plain solve should not wait for it
+
         if self.pairs < 2:
             return None
         half = stdtrit(self.pairs - 1, 0.975) * self.error

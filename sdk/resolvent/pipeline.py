@@ -5,27 +5,26 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Mapping
-from functools import partial
 from numbers import Integral, Real
+from typing import TYPE_CHECKING
 
-from resolvent.engine.concurrent import concurrent_solver, run_concurrently
-from resolvent.engine.record import Record
-from resolvent.engine.solver import Solver
-from resolvent.engine.stages import run_stages
-from resolvent.engine.start import UserStart, known_values
-from resolvent.engine.supervision import supervise
+from resolvent.engine.start import known_values
 from resolvent.errors import InputError
 from resolvent.io.sources import Model, open_model
 from resolvent.lp.methods import LP_METHODS
 from resolvent.lp.residuals import KKTResiduals
 from resolvent.lp.root import relax
 from resolvent.policy.policy import PolicyLike, as_policy
-from resolvent.policy.traits import is_foreign
+from resolvent.policy.running import Request
 from resolvent.presolve.standard import standard_form
 from resolvent.problem import Problem
 from resolvent.result import Estimate, Result, TracePoint
 from resolvent.solvers import DEFAULT_SOLVER, get_backend, other_solver
+from resolvent.solvers.choice import likely_solver
 from resolvent.solvers.protocol import Setting
+
+if TYPE_CHECKING:
+    from resolvent.memory.memory import MemoryLike
 
 
 def solve(
@@ -37,6 +36,7 @@ def solve(
     threads: int = 1,
     seed: int = 0,
     *,
+    memory: "MemoryLike | None" = None,
     start: Mapping[str, float] | None = None,
     options: Mapping[str, Setting] | None = None,
     lp_method: str | None = None,
@@ -48,11 +48,14 @@ def solve(
 
     Args:
         model: A Pyomo model's variables receive the solution.
-        solver: One of `rv.SOLVERS`. By default the one the policy was trained for, else SCIP.
+        solver: One of `rv.SOLVERS`. By default the one that the policy was trained for or that
+            the memory has found faster, else the one that suits the model's traits.
         policy: A Policy, its file or a built-in name. None leaves the solver to its defaults.
         time_limit: Seconds for every stage together.
         threads: With a policy, or with no solver named, the second runs a stock solver. The first
             proof ends both.
+        memory: A folder, made on first use, or a Memory. The solve uses what earlier ones left
+            there, and adds to it.
         start: Known values by variable name, for all variables or only some.
         options: The solver's own options, by its own names.
         lp_method: For an LP: "simplex", "ipm", "admm" or "pdlp", in place of the solver. It starts
@@ -64,35 +67,46 @@ def solve(
     started = time.perf_counter()
     check_limits(gap, time_limit, threads, seed)
     advice = as_policy(policy).planning(simulations)
-    backend = get_backend(solver or advice.solver or DEFAULT_SOLVER)
+    named = solver or advice.solver or (DEFAULT_SOLVER if options else None)
     options = dict(options or {})
     may_switch = not solver and not options
-    if options:
-        backend.check_options(options)
-    # A solver's own gap is the one to prove, or we would search on where it stops.
-    own_gap, absolute_gap = (options.pop(name or "", None) for name in backend.gap_options)
-    gap = gap if own_gap is None else float(own_gap)
+    own_gap = absolute_gap = None
+    if named:
+        backend = get_backend(named)
+        if options:
+            backend.check_options(options)
+        # A solver's own gap is the one to prove, or we would search on where it stops.
+        own_gap, absolute_gap = (options.pop(name or "", None) for name in backend.gap_options)
     problem, compiled = open_model(model)
     check_lp_method(lp_method, problem)
     standard = standard_form(problem)
-    known = known_values(problem, standard, start) if start else None
+    request = Request(
+        problem=problem,
+        standard=standard,
+        gap=gap if own_gap is None else float(own_gap),
+        absolute_gap=float(absolute_gap or 0.0),
+        time_limit=math.inf if time_limit is None else time_limit,
+        started=started,
+        threads=threads,
+        seed=seed,
+        start=known_values(problem, standard, start) if start else None,
+        options=options,
+        may_switch=may_switch,
+        lp_method=lp_method,
+        on_progress=on_progress,
+        stop=stop.is_set if isinstance(stop, threading.Event) else stop,
+    )
+    first = named or likely_solver(standard, advice.needs)
+    if memory is None:
+        record = request.record()
+        winner = request.run(advice, first, record)
+    else:
+        from resolvent.memory.memory import solve_with  # a plain solve should not wait for it
 
-    record = Record(problem, standard, gap, math.inf if time_limit is None else time_limit, started)
-    if absolute_gap is not None:
-        record.absolute_gap = max(record.absolute_gap, float(absolute_gap))
-    parts = [*([] if known is None else [UserStart(known)]), *advice.all_parts(lp_method)]
-    is_own_family = not (advice.history and is_foreign(standard, advice.history.traits))
-    has_two_runs = threads > 1 and (advice.gives_advice or may_switch) and not standard.is_lp
-    solvers = [Solver(backend, record, threads - has_two_runs, seed, {}, options)]
-    works = [partial(run_stages, solvers[0], parts, is_own_family)]
-    if has_two_runs:
-        solvers.append(concurrent_solver(solvers[0], may_switch=may_switch))
-        has_ladder = advice.conditioner is not None
-        works.append(partial(run_concurrently, solvers[1], has_ladder=has_ladder))
-    should_stop = stop.is_set if isinstance(stop, threading.Event) else stop
-    winner = solvers[supervise(works, record, on_progress, should_stop)]
+        solvers = [first, other_solver(first)] if may_switch else [first]
+        record, winner = solve_with(memory, request, advice, solvers)
 
-    result = record.result(winner.backend.name, lp_method)
+    result = record.result(winner, lp_method)
     if compiled is not None:
         compiled.load(result.values, result.duals)
         result = compiled.without_unused(result)

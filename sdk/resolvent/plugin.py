@@ -50,6 +50,7 @@ class _Config(BranchAndBoundConfig):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.declare("policy", ConfigValue(domain=as_policy))
+        self.declare("memory", ConfigValue())
         self.declare("solver", ConfigValue(domain=str))
         self.declare("gap", ConfigValue(domain=float, default=1e-4))
         self.declare("seed", ConfigValue(domain=int, default=0))
@@ -98,6 +99,7 @@ class Resolvent(SolverBase):
                 time_limit=config.time_limit,
                 threads=config.threads or 1,
                 seed=config.seed,
+                memory=config.memory,
                 start=compiled.start() if config.warmstart else None,
                 options=config.solver_options.value(),
                 lp_method=config.lp_method,

@@ -11,6 +11,7 @@ import pydantic
 import pytest
 
 import resolvent as rv
+from agent_support import take_turns
 from patience import BUDGET, PATIENCE
 from resolvent import method, registry
 
@@ -138,8 +139,9 @@ def test_auto_gives_a_method_its_default_options_and_outlives_its_failure(monkey
         monkeypatch.setitem(method._BUILT_IN, name, rv.Method(fit))
     rv.METHODS.register("broken", rv.Method(fit, options=Knobs, share=0.5))
     rv.METHODS.register("forgetful", rv.Method(lambda *_: None, share=0.5))
+    take_turns(monkeypatch)
     policy = rv.train([day(0), day(1)], solver="scip", workers=1, progress=False)
-    broken, forgetful = policy.history.trials
+    broken, forgetful, _ = policy.history.trials
     assert (broken.kept, broken.note) == (False, "it failed: ValueError('depth 3')")
     assert "must return a Policy, not NoneType" in forgetful.note
 
@@ -225,7 +227,7 @@ def test_a_users_own_part_is_stored_if_it_says_how(tmp_path):
         (lambda: rv.SOLVERS.register("scip", toy_solver()), "built-in solver"),
         (lambda: rv.Policy(parts=[Hostile(), Hostile()]), "'hostile' is taken"),
         (lambda: rv.Policy(parts=[Favourite({1})]), r"must be an rv\.Part"),
-        (lambda: rv.train([], "tomorrow"), "choose from auto, ladder.*yesterday"),
+        (lambda: rv.train([], "tomorrow"), "choose from auto, reuse, ladder.*yesterday"),
         (lambda: rv.SOLVERS.register("mine", rv.Backend), "must be an instance of Backend"),
         (lambda: rv.METHODS.register("mine", print), "must be an instance of Method"),
         (lambda: rv.PARTS.register("mine", Hostile()), "must be a class"),

@@ -11,6 +11,7 @@ from resolvent.bounding.knapsacks import Knapsacks
 from resolvent.bounding.lagrangian import Lagrangian, StepSchedule, ascend
 from resolvent.bounding.one_tree import OneTree
 from resolvent.engine.solver import Solver
+from resolvent.presolve.objective import rounded_up
 from resolvent.problem import Problem
 
 RELAXATIONS: tuple[type[Lagrangian], ...] = (Knapsacks, OneTree)
@@ -89,11 +90,3 @@ def filtered(problem: Problem, relaxation: Lagrangian, forced: Floats, incumbent
     lower[relaxation.columns[not_zero]] = 1
     upper[relaxation.columns[not_one]] = 0
     return replace(problem, lower=lower, upper=upper)
-
-
-def rounded_up(problem: Problem, bound: Floats | float) -> Floats:
-    """The bound, rounded up if the costs are whole, since no objective then lies in between."""
-    part = np.asarray(bound) - problem.offset
-    if (problem.cost % 1 == 0).all():
-        part = np.ceil(part - verdict.TOLERANCE * (1 + abs(problem.cost).max()))
-    return np.maximum(bound, part + problem.offset)

@@ -9,7 +9,7 @@ from importlib.metadata import entry_points
 
 import typer
 
-from resolvent.cli.commands import compare, estimate, generate, solve, train
+from resolvent.cli.commands import compare, estimate, generate, memory, solve, train
 from resolvent.errors import EXPECTED_FAULTS, NoSolutionError, in_words
 
 NO_SOLUTION = 1
@@ -25,7 +25,7 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for command in (solve, estimate, train, compare, generate):
+    for command in (solve, estimate, train, compare, memory, generate):
         app.command()(command)
     for entry in entry_points(group="resolvent.commands"):
         app.add_typer(entry.load(), name=entry.name)

@@ -1,6 +1,7 @@
 """The SDK's commands."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -38,6 +39,9 @@ def solve(
     ] = None,
     solver: Solver = None,
     policy: Annotated[str | None, Option(help=_POLICY_HELP)] = None,
+    memory: Annotated[
+        Path | None, Option(metavar="DIR", help="Learn from earlier solves here, and add this one.")
+    ] = None,
     gap: Gap = 1e-4,
     time_limit: TimeLimit = None,
     threads: Threads = 1,
@@ -68,6 +72,7 @@ def solve(
         time_limit,
         threads,
         seed,
+        memory=memory,
         options=options,
         lp_method=lp_method,
         simulations=simulations,
@@ -100,7 +105,7 @@ def estimate(
 
 @resumable()
 def train(
-    folder: Folder,
+    folder: Annotated[Path, Argument(metavar="DIR", help="A folder of models, or a memory.")],
     out: Annotated[Path, Option(help="The policy file to write.")],
     method: Annotated[str, Option(help="auto, or the one method to use.")] = "auto",
     start_from: Annotated[str | None, Option("--from", help="A policy to add to.")] = None,
@@ -119,10 +124,13 @@ def train(
 ) -> None:
     """Learn a policy from past models. After an interruption, the same command resumes."""
     from resolvent.io.sources import files_read, model_files
+    from resolvent.memory.folder import is_memory
 
-    check_output(out, *files_read(*model_files(folder)), start_from)
+    files = [] if is_memory(folder) else model_files(folder)
+    check_output(out, *files_read(*files), start_from)
+    models = files or rv.Memory(folder).models()
     policy = rv.train(
-        map(rv.relax, model_files(folder)) if relax else folder,
+        map(rv.relax, models) if relax else models,
         method,
         budget,
         start_from=start_from,
@@ -136,12 +144,15 @@ def train(
         options=dict(map(_parse_option, option or [])),
         out=out,
     )
-    print(f"{out}: {policy.history}")
+    print(replace(policy, name=str(out)))
 
 
 def compare(
     folder: Folder,
-    policy: Annotated[list[str] | None, Option(help=f"{_POLICY_HELP} May repeat.")] = None,
+    policy: Annotated[
+        list[str] | None,
+        Option(help=f"{_POLICY_HELP} Or memory, for one that starts empty. May repeat."),
+    ] = None,
     solver: Annotated[
         list[str] | None, Option(help="A solver, such as scip or highs. May repeat.")
     ] = None,
@@ -190,6 +201,19 @@ def compare(
             report.save(out)
             partial.unlink(missing_ok=True)
     raise typer.Exit(_INTERRUPTED if report.interrupted else int(bool(report.disagreements)))
+
+
+def memory(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A memory's folder.")],
+    as_json: AsJson = False,
+) -> None:
+    """Say what a memory holds, what it uses, and what that has saved."""
+    from pydantic_core import to_json
+
+    if not folder.exists():
+        raise rv.InputError(f"{folder} does not exist; `resolvent solve --memory` makes a memory")
+    summary = rv.Memory(folder).summary()
+    print(to_json(summary).decode() if as_json else summary)
 
 
 def generate(

@@ -1,7 +1,6 @@
 """What a second thread does: it runs a stock solver on the same record."""
 
 import time
-from dataclasses import replace
 
 from resolvent.engine.proof import prove
 from resolvent.engine.solver import Solver
@@ -14,7 +13,7 @@ _POLL_SECONDS = 0.02
 def concurrent_solver(solver: Solver, *, may_switch: bool) -> Solver:
     """Unless the user chose, it is the other solver, whose hard cases are different ones."""
     backend = get_backend(other_solver(solver.backend.name)) if may_switch else solver.backend
-    return replace(solver, backend=backend, threads=1, settings={}, attach=None, is_concurrent=True)
+    return Solver(backend, solver.record, 1, solver.seed, {}, solver.options, is_concurrent=True)
 
 
 def run_concurrently(solver: Solver, *, has_ladder: bool) -> None:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from resolvent.arrays import Floats
+from resolvent.arrays import Bools, Floats
 from resolvent.engine.certified import has_endless_ray, settle_lp, take_lp_solution
 from resolvent.engine.solver import Solver
 from resolvent.presolve import tightening
@@ -24,6 +24,7 @@ from resolvent.result import Status, StopReason
 from resolvent.solvers.protocol import End, Outcome
 
 _LIMITS = {End.TIME_LIMIT: StopReason.TIME_LIMIT, End.OTHER_LIMIT: StopReason.SOLVER_LIMIT}
+_LAZY_ATTEMPTS = 3
 _MOST_BRANCHES = 20_000
 _MOST_FAILURES = 50  # runs that gave neither a point nor a verdict
 _AUDIT_NODES = 500
@@ -47,6 +48,29 @@ def prove(solver: Solver, problem: Problem) -> None:
         record.prove(min(bound, record.objective))
     else:
         record.verdict = Status.INFEASIBLE
+
+
+def prove_lazily(solver: Solver, problem: Problem, is_held: Bools) -> None:
+    """Solve without the rows that are held back, and again with those that its points break.
+
+    A bound without some rows holds with them, and each point is checked against all.
+    """
+    record = solver.record
+    for _ in range(_LAZY_ATTEMPTS):
+        relaxed = problem.with_only_rows(np.flatnonzero(~is_held))
+        is_broken = np.zeros(len(is_held), bool)
+        outcome = _Tree(solver, is_broken=is_broken).ask(relaxed, Rescaled(relaxed), is_first=True)
+        if outcome.end not in (End.SOLVED, *_LIMITS):
+            return
+        if outcome.point is not None:
+            record.offer(outcome.point)
+        record.prove(outcome.bound)
+        record.observed.need(np.flatnonzero(is_broken))
+        if outcome.end in _LIMITS and not record.is_over():
+            record.stop_reason = _LIMITS[outcome.end]
+        if record.is_over() or not np.any(is_broken & is_held):
+            return
+        is_held = is_held & ~is_broken
 
 
 def _audited(solver: Solver, bound: float) -> float:
@@ -74,6 +98,7 @@ class _Tree:
     is_audit: bool = False
     is_brief: bool = False
     deadline: float = math.inf  # in the record's seconds
+    is_broken: Bools | None = None  # where to mark the rows that the solver's points break
     _failures: int = 0
 
     def search(self, problem: Problem) -> float:
@@ -170,7 +195,7 @@ class _Tree:
         """The solver's bound on a branch, as far as it can be believed, and its last point."""
         solver = self.solver
         record = self.solver.record
-        outcome = self._ask(problem, rescaled, is_first)
+        outcome = self.ask(problem, rescaled, is_first)
         point = None if outcome.point is None else outcome.point * rescaled.units
         bound = outcome.bound / rescaled.cost_factor
         if outcome.end is End.INFEASIBLE:
@@ -191,10 +216,17 @@ class _Tree:
             record.stop_reason = _LIMITS[outcome.end]
         return bound, point
 
-    def _ask(self, problem: Problem, rescaled: Rescaled, is_first: bool) -> Outcome:
+    def ask(self, problem: Problem, rescaled: Rescaled, is_first: bool) -> Outcome:
+        """One run of the solver, whose points go to the record."""
         solver = self.solver
         record = self.solver.record
         latest = -math.inf
+
+        def on_point(point: Floats) -> None:
+            point = point * rescaled.units
+            if not record.offer(point) and self.is_broken is not None:
+                violations = record.check.violations(record.check.rounded(point))
+                self.is_broken[np.flatnonzero(violations)] = True
 
         def on_bound(bound: float) -> None:
             nonlocal latest
@@ -207,19 +239,25 @@ class _Tree:
             return self._must_end() or (not knows_of_points and record.closes(latest))
 
         best = record.point if self._holds_best_point(problem) else None
-        return solver.run(
+        known = solver.pseudocosts if is_first else None
+        outcome = solver.run(
             rescaled.problem,
             rescaled.cost_factor,
             gap=record.gap if is_first else record.gap / 2,
             start=None if best is None else best / rescaled.units,
+            pseudocosts=None if known is None else known * rescaled.cost_factor,
             node_limit=_AUDIT_NODES if self.is_brief else None,
             strict=not is_first,
             presolve=not self.is_audit,
             attach=None if self.is_audit else solver.attach,
-            on_point=lambda point: record.offer(point * rescaled.units),
+            on_point=on_point,
             on_bound=on_bound,
             should_stop=should_stop,
         )
+        if outcome.pseudocosts is not None:
+            costs, branchings = np.split(outcome.pseudocosts, [2])
+            record.observed.pseudocosts = np.vstack([costs / rescaled.cost_factor, branchings])
+        return outcome
 
     def _holds_best_point(self, problem: Problem) -> bool:
         best = self.solver.record.point

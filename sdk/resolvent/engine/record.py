@@ -9,6 +9,7 @@ from functools import cached_property
 
 from resolvent import verdict
 from resolvent.arrays import Floats
+from resolvent.engine.observed import Observed
 from resolvent.presolve.rescaling import is_badly_scaled
 from resolvent.problem import Problem
 from resolvent.result import Residuals, Result, Status, StopReason, TracePoint
@@ -42,6 +43,7 @@ class Record:
         self.residuals: list[Residuals] = []
         self.warnings: list[str] = []
         self.trace: list[TracePoint] = []
+        self.observed = Observed()
         self.stages = {"load": self.seconds}
         self._parent: Record | None = None
         self._lock = threading.Lock()  # two solvers may report at once
@@ -105,6 +107,17 @@ class Record:
         record = Record(costless, costless, 0.0, self._limit, self._started)
         record._parent = self
         return record
+
+    def carry_on(self, earlier: "Record") -> None:
+        """Begin with all that an earlier run on the same problem has found and spent."""
+        self._incumbent = earlier._incumbent
+        self._round_off = earlier._round_off
+        self.bound = earlier.bound
+        self.nodes = earlier.nodes
+        self.iterations = earlier.iterations
+        self.stages = dict(earlier.stages)
+        self.trace = list(earlier.trace)
+        self.warnings = list(earlier.warnings)
 
     def is_over(self) -> bool:
         """Whether there is nothing more to do, for either reason."""

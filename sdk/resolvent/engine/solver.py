@@ -26,32 +26,37 @@ class Solver:
     settings: Mapping[str, Setting]
     options: Mapping[str, Setting]
     attach: Callable[[Any], None] | None = None  # the policy's branching, for the whole problem
+    pseudocosts: Floats | None = None  # to start from, for the whole problem
     is_concurrent: bool = False  # then another thread's point may close the gap to this one's bound
 
     def explore(
         self, problem: Problem, lower: Floats, upper: Floats, nodes: int, seconds: float = math.inf
-    ) -> None:
-        """Look for points within these bounds. Nothing that happens here counts as a proof."""
+    ) -> Floats | None:
+        """Look for points within these bounds, and return the best. None of this is a proof."""
         record = self.record
         reduction = reduce_problem(problem, lower, upper)
         if reduction is None or record.must_stop():
-            return
+            return None
         if not reduction.columns.size:
             record.offer(reduction.fixed)
-            return
+            return reduction.fixed
         best = record.point
         deadline = record.seconds + seconds
         inside = best is not None and np.all((lower <= best) & (best <= upper))
+        known = self.pseudocosts
         outcome = self.run(
             reduction.problem,
             gap=record.gap / 10,
             start=best[reduction.columns] if best is not None and inside else None,
+            pseudocosts=None if known is None else known[:, reduction.columns],
             node_limit=nodes,
             on_point=lambda point: record.offer(reduction.expand(point)),
             should_stop=lambda: record.is_over() or record.seconds > deadline,
         )
-        if outcome.point is not None:
-            record.offer(reduction.expand(outcome.point))
+        if outcome.point is None:
+            return None
+        record.offer(found := reduction.expand(outcome.point))
+        return found
 
     def run(self, problem: Problem, cost_factor: float = 1.0, **request: Any) -> Outcome:
         """One job, on a problem whose objective is the record's times `cost_factor`."""
@@ -91,6 +96,7 @@ class Solver:
             job,
             problem=replace(job.problem, offset=0.0),
             gap=0.0,
+            cutoff=job.cutoff - offset,
             options={**job.options, **{k: float(job.options[k]) - offset for k in targets}},
             on_bound=lambda bound: job.on_bound(bound + offset),
         )

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from resolvent.arrays import Floats
-from resolvent.engine.proof import prove
+from resolvent.arrays import Bools, Floats
+from resolvent.engine.proof import prove, prove_lazily
 from resolvent.engine.record import Record
 from resolvent.engine.solver import Solver
 from resolvent.problem import Problem
@@ -17,7 +17,8 @@ from resolvent.solvers.protocol import Capability, Setting
 
 OWN_STAGES = frozenset(
     {"load", "start", "settings", "relaxation", "predict", "dive", "cuts", "windows", "search"}
-    | {"bound", "simplex", "solver"}
+    | {"bound", "simplex", "solver", "memory", "trials", "points", "pseudocosts", "lazy_rows"}
+    | {"path_cuts", "blocks"}
 )
 """The names in `result.stages` that the SDK uses, and that no role may take."""
 
@@ -39,6 +40,7 @@ class SolveState:
     solver: Solver
     remaining: Problem  # what is left to prove: the problem, with any valid cuts and fixings
     root: Any = None  # the loaded relaxation and its solution, once a part has solved it
+    is_held: Bools | None = None  # the model's rows that the solver gets only once they are broken
 
     @property
     def record(self) -> Record:
@@ -103,6 +105,10 @@ def run_stages(solver: Solver, parts: Iterable[Part], is_own_family: bool) -> No
             record.unused.append(part.role)
         elif not record.is_over():
             part.run(state)
+    if state.is_held is not None and not record.is_over():
+        cuts = state.remaining.shape[0] - len(state.is_held)
+        with record.stage("solver"):
+            prove_lazily(state.solver, state.remaining, np.pad(state.is_held, (0, cuts)))
     if not record.is_over():
         with record.stage("solver"):
             prove(state.solver, state.remaining)

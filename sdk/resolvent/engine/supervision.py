@@ -30,9 +30,10 @@ def supervise(
     """
     if stop is not None and stop():
         record.stop_reason = StopReason.STOPPED
+    reported = len(record.trace)
     futures = [_started(work) for work in works]
     running = set(futures)
-    reported = winner = 0
+    winner = 0
     leave_at = math.inf
     while running and time.perf_counter() < leave_at:
         try:

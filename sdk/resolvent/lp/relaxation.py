@@ -121,9 +121,9 @@ class Relaxation:
             return -1 - np.arange(self.problem.shape[0])
         return self._highs.getBasicVariables()[1]
 
-    def add_cuts(self, cuts: csr_array, lower: Floats) -> None:
-        """Append the rows `cuts @ x >= lower`."""
-        upper = np.full_like(lower, np.inf)
+    def add_cuts(self, cuts: csr_array, lower: Floats, upper: Floats | None = None) -> None:
+        """Append the rows `lower <= cuts @ x <= upper`."""
+        upper = np.full_like(lower, np.inf) if upper is None else upper
         self._highs.addRows(
             len(lower), lower, upper, cuts.nnz, cuts.indptr[:-1], cuts.indices, cuts.data
         )

@@ -44,10 +44,15 @@ def solve_from(record: Record, basis: Ints | None) -> tuple[Relaxation, LPSoluti
         lp.start_from(basis)
     root = lp.solve()
     if root is not None:
-        record.prove(root.bound)
-        if record.problem.is_lp and record.offer(root.point):
-            record.duals = root.duals
+        take_root(record, root)
     return lp, root
+
+
+def take_root(record: Record, root: LPSolution) -> None:
+    """Give the record the relaxation's bound, and an LP's optimum."""
+    record.prove(root.bound)
+    if record.problem.is_lp and record.offer(root.point):
+        record.duals = root.duals
 
 
 def predict_start(

@@ -18,15 +18,22 @@ from resolvent.heuristics.ladder import Ladder
 from resolvent.method import PARTS
 from resolvent.policy.history import History
 from resolvent.policy.migrations import migrate
+from resolvent.reuse.options import Reuse
 from resolvent.solvers.protocol import Setting
 from resolvent.storage import MEGABYTE, PathLike, check_format, read_bytes, replacing
 
 FORMAT = "resolvent-policy"
 VERSION = 4
 LIMIT_MB = 256
-_STORED_AS_JSON = ("solver", "ladder", "branching", "settings", "history")
+_STORED_AS_JSON = ("solver", "ladder", "branching", "reuse", "settings", "history")
 
-ROLES = ("conditioner", "lp_start", "brancher", "bounder")  # those that are fields of a Policy
+ROLES = (
+    "conditioner",
+    "lp_start",
+    "brancher",
+    "bounder",
+    "experience",
+)  # those that are fields of a Policy
 
 
 class _Manifest(BaseModel):
@@ -38,6 +45,7 @@ class _Manifest(BaseModel):
     parts: dict[str, str]
     ladder: Ladder
     branching: Branching = Branching()
+    reuse: Reuse = Reuse()
     settings: dict[str, Setting]
     history: History | None
 

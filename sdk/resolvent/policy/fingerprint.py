@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from resolvent.checkpoints import Digest
+from resolvent.reuse.experience import Experience
 
 
 def fingerprint(options: tuple[Any, ...], parts: Mapping[str, object]) -> str:
@@ -23,10 +24,13 @@ def with_earlier_name(name: str, policy: Any) -> Digest:
     options = f"({ladder}, {policy.branching!r}, {sorted(policy.settings.items())!r})"
     parts = [policy.conditioner, policy.lp_start, policy.brancher, *filter(None, [policy.bounder])]
     content = options.encode() + bytes(policy.ladder.windows) + b"".join(map(_content, parts))
-    return Digest(name, None if policy.parts else hashlib.sha256(content).hexdigest()[:32])
+    is_new = policy.parts or policy.experience
+    return Digest(name, None if is_new else hashlib.sha256(content).hexdigest()[:32])
 
 
 def _content(part: object) -> bytes:
-    values = getattr(part, "__dict__", {}).values()
+    values = (
+        part.to_arrays() if isinstance(part, Experience) else getattr(part, "__dict__", {})
+    ).values()
     fields = (v.tobytes() if isinstance(v, np.ndarray) else repr(v).encode() for v in values)
     return type(part).__name__.encode() + b"".join(fields)

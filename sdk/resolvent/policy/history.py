@@ -1,6 +1,10 @@
 """What a policy remembers of its training."""
 
+from typing import Self
+
 from pydantic import BaseModel, ConfigDict
+
+from resolvent.pairing import Gain
 
 
 class Trial(BaseModel):
@@ -11,15 +15,21 @@ class Trial(BaseModel):
     part: str
     kept: bool
     speed_up: float | None = None
+    interval: tuple[float, float] | None = None  # 95%
     models: int = 0
     note: str = ""
 
+    @classmethod
+    def of(cls, part: str, kept: bool, gain: Gain, note: str = "") -> Self:
+        """From the paired timings of a race."""
+        measured = {"speed_up": gain.speed_up, "interval": gain.interval, "models": gain.pairs}
+        return cls.model_validate({"part": part, "kept": kept, "note": note} | measured)
+
     def __str__(self) -> str:
         verdict = f"{self.part}: {'kept' if self.kept else 'dropped'}"
-        measure = (
-            f", {self.speed_up:.2f}x on {self.models} held-out models" if self.speed_up else ""
-        )
-        return verdict + measure + (f" ({self.note})" if self.note else "")
+        interval = " ({:.2f} to {:.2f})".format(*self.interval) if self.interval else ""
+        measure = f", {self.speed_up or 0:.2f}x{interval} on {self.models} held-out models"
+        return verdict + measure * bool(self.speed_up) + (f" ({self.note})" if self.note else "")
 
 
 class CurvePoint(BaseModel):

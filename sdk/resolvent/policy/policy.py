@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Self
 
@@ -22,8 +24,11 @@ from resolvent.policy import archive, roles
 from resolvent.policy.fingerprint import fingerprint, with_earlier_name
 from resolvent.policy.history import History
 from resolvent.registry import Registry
+from resolvent.reuse.experience import Experience
+from resolvent.reuse.options import Reuse
+from resolvent.reuse.parts import Recall
 from resolvent.solvers import check_settings
-from resolvent.solvers.protocol import Setting
+from resolvent.solvers.protocol import Capability, Setting
 from resolvent.storage import PathLike
 
 
@@ -39,6 +44,8 @@ class Policy:
     brancher: Brancher | None = None
     branching: Branching = field(default_factory=Branching)
     bounder: Bounder | None = None
+    experience: Experience | None = None
+    reuse: Reuse = field(default_factory=Reuse)
     settings: Mapping[str, Setting] = field(default_factory=dict)
     parts: Sequence[Part] = ()  # advice of any other kind
     history: History | None = None
@@ -79,14 +86,23 @@ class Policy:
             yield roles.SettingsPart(self.solver, self.settings)
         if self.brancher:
             yield roles.BranchingPart(self.brancher, self.branching)
-        if self.lp_start or self.conditioner or lp_method:
+        has_own_start = bool(self.lp_start or lp_method)
+        wants_basis = bool(self.experience) and self.reuse.basis and not has_own_start
+        if (has_own_start or self.conditioner) and not wants_basis:
             yield roles.RelaxationPart(self.lp_start, lp_method, self.conditioner is not None)
         if self.conditioner:
             branching = None if self.brancher else self.branching
             yield roles.LadderPart(self.conditioner, self.ladder, branching)
         if self.bounder:
             yield roles.BoundPart(self.bounder)
+        if self.experience:
+            yield from Recall(self.experience, self.reuse).parts(wants_basis)
         yield from self.parts
+
+    @property
+    def needs(self) -> Capability:
+        """What its parts need of a solver."""
+        return reduce(or_, (part.needs for part in self.all_parts()), Capability(0))
 
     @property
     def gives_advice(self) -> bool:
@@ -96,7 +112,8 @@ class Policy:
     @property
     def fingerprint(self) -> str:
         """Equal for policies that give the same advice."""
-        options = self.ladder, self.branching, sorted(self.settings.items())
+        options: tuple[object, ...] = self.ladder, self.branching, sorted(self.settings.items())
+        options += (self.reuse,) if self.experience else ()
         return with_earlier_name(fingerprint(options, self.by_role), self)
 
     def planning(self, simulations: int | None) -> Self:
@@ -121,7 +138,8 @@ class Policy:
         return cls(name=Path(path).stem, **archive.read(path))
 
     def __str__(self) -> str:
-        return f"{self.name}: {self.history or 'not trained'}"
+        reused = f"\n  it reuses: {self.reuse}" if self.experience else ""
+        return f"{self.name}: {self.history or 'not trained'}{reused}"
 
 
 _PLAIN = {

@@ -100,9 +100,9 @@ class LadderPart(Part):
 
     def run(self, state: SolveState) -> None:
         """Go up the ladder, and leave its binding cuts to the solver."""
-        lp, root = state.root
-        if root is None:
+        if state.root is None or state.root[1] is None:
             return
+        lp, root = state.root
         state.remaining = RootHeuristics(
             self.ladder, self.conditioner, state.solver, lp, root
         ).run()

@@ -21,22 +21,23 @@ _TUNABLE: dict[str, tuple[Setting, ...]] = {
     "mip_heuristic_run_rens": (True, False),
     "mip_heuristic_run_root_reduced_cost": (True, False),
     "mip_allow_cut_separation_at_nodes": (True, False),
-    "mip_pscost_minreliable": (8, 2, 0),
+    "mip_pscost_minreliable": (8, 2, 1, 0),
     "mip_pool_soft_limit": (10000, 100, 1),
     "mip_lp_age_limit": (10, 2),
 }
-_LEAN: dict[str, Setting] = {
-    "mip_allow_restart": False,
-    "mip_detect_symmetry": False,
+_NO_HEURISTICS: dict[str, Setting] = {
     "mip_heuristic_run_feasibility_jump": False,
     "mip_heuristic_run_rins": False,
     "mip_heuristic_run_rens": False,
     "mip_heuristic_run_root_reduced_cost": False,
 }
-_PRESETS = (
-    _LEAN,
-    _LEAN | {"mip_pscost_minreliable": 0, "mip_allow_cut_separation_at_nodes": False},
-)
+_LEAN = _NO_HEURISTICS | {"mip_allow_restart": False, "mip_detect_symmetry": False}
+_PRESETS: dict[str, dict[str, Setting]] = {
+    "root cuts": _LEAN | {"mip_pscost_minreliable": 1, "mip_allow_cut_separation_at_nodes": False},
+    "lean": _LEAN | {"mip_pscost_minreliable": 2},
+    "careful": {"mip_pscost_minreliable": 2, "mip_heuristic_run_feasibility_jump": False},
+}
+_VARIATIONS: dict[str, dict[str, Setting]] = {"no presolve": {"presolve": "off"}}
 _STATUS = highspy.HighsModelStatus
 _ENDS = {
     _STATUS.kOptimal: End.SOLVED,
@@ -61,7 +62,10 @@ class Highs(Backend):
     capabilities = Capability.OFFSET
     tunable = _TUNABLE
     presets = _PRESETS
+    variations = _VARIATIONS
     lean = _LEAN
+    plain = _LEAN | {"presolve": "off"}
+    without_heuristics = _NO_HEURISTICS | {"mip_heuristic_effort": 0.0}
     node_limit_option = "mip_max_nodes"
     gap_options = ("mip_rel_gap", "mip_abs_gap")
     objective_options = ("objective_target", "objective_bound")

@@ -20,6 +20,7 @@ class Capability(Flag):
 
     BRANCHING = auto()  # a job's `attach` is given a PySCIPOpt model, to add a rule to
     OFFSET = auto()  # it counts `problem.offset` in its bound and its gap
+    PSEUDOCOSTS = auto()  # it starts from a job's pseudocosts, and reports its own
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +36,8 @@ class Job:
     settings: Mapping[str, Setting] = field(default_factory=dict)  # a policy's
     options: Mapping[str, Setting] = field(default_factory=dict)  # the user's; these win
     start: Floats | None = None
+    cutoff: float = math.inf  # only better points are wanted; a solver may ignore it
+    pseudocosts: Floats | None = None  # (2, variables): down and up; NaN where unknown
     node_limit: int | None = None
     strict: bool = False  # tight tolerances, after a point has failed our check
     presolve: bool = True
@@ -65,6 +68,7 @@ class Outcome:
     duals: Floats | None = None  # of a solved LP: the objective's slope in each row's bound
     nodes: int = 0
     iterations: int = 0
+    pseudocosts: Floats | None = None  # if the job had any: (3, variables), with the branchings
 
     def __post_init__(self) -> None:
         if not isinstance(self.end, End):
@@ -84,10 +88,18 @@ class Backend:
     capabilities = Capability(0)
     tunable: Mapping[str, Sequence[Setting]] = {}
     """The allow-list of settings, default first. None is a tolerance, a limit or a path."""
-    presets: Sequence[Mapping[str, Setting]] = ()
-    """Settings that often beat the defaults on a known family, which tuning tries first."""
+    presets: Mapping[str, Mapping[str, Setting]] = {}
+    """Settings that often beat the defaults on a known family, by name, the likeliest first."""
+    variations: Mapping[str, Mapping[str, Setting]] = {}
+    """Changes that any preset may gain by, by name."""
     lean: Mapping[str, Setting] = {}
     """Settings for small problems, on which the defaults spend too much."""
+    plain: Mapping[str, Setting] = {}
+    """Settings for branch and bound alone, on a problem that we have made tight ourselves."""
+    without_heuristics: Mapping[str, Setting] = {}
+    """What to add once a good point is in hand."""
+    with_pseudocosts: Mapping[str, Setting] = {}
+    """What to add once the pseudocosts are known, with `Capability.PSEUDOCOSTS`."""
     tuned_with_brancher: Sequence[str] = ()
     """The settings whose worth changes when a cheaper rule makes larger trees affordable."""
     gap_options: tuple[str | None, str | None] = (None, None)

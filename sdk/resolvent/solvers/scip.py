@@ -15,6 +15,7 @@ from resolvent.arrays import Floats, entry_rows
 from resolvent.errors import InputError
 from resolvent.problem import INFINITE, Problem
 from resolvent.solvers.protocol import Backend, Capability, End, Job, Outcome, Setting
+from resolvent.solvers.scip_pseudocosts import read_pseudocosts, seed_pseudocosts
 
 _EMPHASIS = ("default", "fast", "off", "aggressive")
 _TUNABLE: dict[str, tuple[Setting, ...]] = {
@@ -24,6 +25,7 @@ _TUNABLE: dict[str, tuple[Setting, ...]] = {
     "presolving/maxrestarts": (-1, 0),
     "separating/maxrounds": (-1, 0),
     "separating/maxroundsroot": (-1, 3, 10),
+    "separating/maxstallroundsroot": (10, 3),
     "separating/aggregation/freq": (10, -1),
     "separating/gomory/freq": (10, -1),
     "separating/zerohalf/freq": (10, -1),
@@ -32,7 +34,9 @@ _TUNABLE: dict[str, tuple[Setting, ...]] = {
     "nodeselection/dfs/stdpriority": (0, 1_000_000),
     "conflict/enable": (True, False),
     "misc/usesymmetry": (7, 0),
+    "lp/scaling": (1, 0),
     "lp/pricing": ("l", "q", "d"),
+    "branching/relpscost/minreliable": (1.0, 0.0),
     "branching/relpscost/maxreliable": (5.0, 1.0, 0.0),
     "branching/relpscost/sbiterquot": (0.5, 0.05),
     "branching/relpscost/sbiterofs": (100000, 1000, 0),
@@ -50,24 +54,33 @@ _LEAN: dict[str, Setting] = {
     "branching/relpscost/sbiterofs": 1000,
     "branching/relpscost/initcand": 10,
 }
+_NO_HEURISTICS: dict[str, Setting] = {"heuristics/emphasis": "off"}
+_NO_STRONG_BRANCHING: dict[str, Setting] = {
+    "branching/relpscost/minreliable": 0.0,
+    "branching/relpscost/maxreliable": 0.0,
+}
 # Defaults guard against every kind of hard model. On a known family, less of each often pays.
 _QUICK = _LEAN | {"heuristics/emphasis": "fast", "lp/pricing": "d"}
 _ROOT_CUTS: dict[str, Setting] = _QUICK | {
     "separating/emphasis": "default",
     "separating/maxrounds": 0,
 }
-_SPARSE_CUTS: dict[str, Setting] = _ROOT_CUTS | {
-    "separating/aggregation/freq": -1,
-    "separating/gomory/freq": -1,
+_PRESETS: dict[str, dict[str, Setting]] = {
+    "no cuts": _QUICK,
+    "few cuts": _ROOT_CUTS | {"separating/emphasis": "fast", "separating/maxroundsroot": 10},
+    "root cuts": _ROOT_CUTS | {"separating/maxstallroundsroot": 3},
+    "sparse cuts": _ROOT_CUTS
+    | {
+        "separating/aggregation/freq": -1,
+        "separating/gomory/freq": -1,
+        "separating/oddcycle/freq": 0,
+    },
+    "careful": {"heuristics/emphasis": "fast", "misc/usesymmetry": 0, "separating/maxrounds": 0},
 }
-_PRESETS: tuple[dict[str, Setting], ...] = (
-    _QUICK,
-    _SPARSE_CUTS | {"separating/oddcycle/freq": 0, "separating/zerohalf/freq": -1},
-    _SPARSE_CUTS,
-    _ROOT_CUTS | {"separating/emphasis": "fast"},
-    _LEAN,
-    _LEAN | {"heuristics/emphasis": "default", "presolving/emphasis": "default"},
-)
+_VARIATIONS: dict[str, dict[str, Setting]] = {
+    "depth first": {"nodeselection/dfs/stdpriority": 1_000_000},
+    "unscaled": {"lp/scaling": 0},
+}
 _ENDS = {
     "optimal": End.SOLVED,
     "gaplimit": End.SOLVED,
@@ -104,10 +117,14 @@ class Scip(Backend):
 
     name = "scip"
     title = "SCIP"
-    capabilities = Capability.BRANCHING | Capability.OFFSET
+    capabilities = Capability.BRANCHING | Capability.OFFSET | Capability.PSEUDOCOSTS
     tunable = _TUNABLE
     presets = _PRESETS
+    variations = _VARIATIONS
     lean = _LEAN
+    plain = _LEAN | _NO_STRONG_BRANCHING | {"presolving/emphasis": "off", "lp/pricing": "d"}
+    without_heuristics = _NO_HEURISTICS
+    with_pseudocosts = _NO_STRONG_BRANCHING
     tuned_with_brancher = (
         "heuristics/emphasis",
         "separating/emphasis",
@@ -153,6 +170,10 @@ def _solve(model: pyscipopt.Model, job: Job) -> Outcome:
             model.setSolVal(start, variable, value)
         model.addSol(start)
     _set(model, {**_controls(job), **job.options})
+    if job.cutoff < INFINITE:
+        model.setObjlimit(job.cutoff)
+    if job.pseudocosts is not None:
+        seed_pseudocosts(model, variables, job.pseudocosts)
     if job.attach:
         job.attach(model)
     reporter = _Reporter(job, variables)
@@ -170,6 +191,7 @@ def _solve(model: pyscipopt.Model, job: Job) -> Outcome:
     point = _best_point(model, variables) if model.getNSols() else None
     has_duals = job.problem.is_lp and model.getStatus() == "optimal"
     has_counts = model.getStage() in (SCIP_STAGE.SOLVING, SCIP_STAGE.SOLVED)
+    has_pseudocosts = has_counts and job.pseudocosts is not None
     return Outcome(
         end,
         point=point,
@@ -177,6 +199,7 @@ def _solve(model: pyscipopt.Model, job: Job) -> Outcome:
         duals=_duals(model, job.problem, rows, point) if has_duals and point is not None else None,
         nodes=model.getNTotalNodes(),
         iterations=model.getNLPIterations() if has_counts else 0,
+        pseudocosts=read_pseudocosts(model, variables, job.problem) if has_pseudocosts else None,
     )
 
 

@@ -16,6 +16,7 @@ from resolvent.policy.history import CurvePoint, Trial
 from resolvent.pool import Pool
 from resolvent.presolve.standard import standard_form
 from resolvent.problem import Problem
+from resolvent.solvers import other_solver
 
 
 class NothingToLearnError(Exception):
@@ -67,6 +68,13 @@ class TrainingContext:
     device: str  # where torch trains
     report: Callable[[Trial | CurvePoint], None]
     options: Any = None  # the method's own
+    may_switch: bool = False  # whether a method may move the policy to the other built-in solver
+
+    @property
+    def solvers(self) -> list[str]:
+        """Those that the policy may be for."""
+        own = self.solve_options.solver
+        return [own, other_solver(own)] if self.may_switch else [own]
 
     @property
     def workers(self) -> int:

@@ -1,17 +1,22 @@
 """The training loop: fit a part, time it on held-out models, keep it or drop it."""
 
 import math
+import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from resolvent.arrays import Floats
-from resolvent.branching.options import Branching
 from resolvent.checkpoints import Store, digest
 from resolvent.console import progress_bars
 from resolvent.errors import InputError
 from resolvent.io.sources import Models, each_problem
+from resolvent.memory.folder import is_memory
+from resolvent.memory.memory import Memory
 from resolvent.method import METHODS, Method
 from resolvent.pairing import Gain
 from resolvent.pipeline import check_limits
@@ -20,8 +25,9 @@ from resolvent.policy.policy import Policy, PolicyLike, as_policy
 from resolvent.policy.traits import ranges_of
 from resolvent.pool import Pool
 from resolvent.problem import Problem
-from resolvent.solvers import DEFAULT_SOLVER, get_backend, other_solver
+from resolvent.solvers import DEFAULT_SOLVER, get_backend
 from resolvent.storage import PathLike, check_output
+from resolvent.training.baseline import against_stock
 from resolvent.training.context import NothingToLearnError, SolveOptions, TrainingContext
 from resolvent.training.race import race
 from resolvent.training.scouting import check_within_reach
@@ -30,12 +36,13 @@ _HELD_OUT = 0.2  # of the models, for validation; and as many again for tuning
 _LOADING_SHARE = 0.5
 _FITTING_SHARE = 0.8  # of a method's time; the rest validates it
 _LEAST_GAIN = math.log(1.02)
-_SWITCH_SHARE = 0.05  # of the budget, to try the other solver
-_SWITCH_GAIN = math.log(1.25)
+_STOCK_SHARE = 0.2  # of `auto`'s budget, to time its policy against the stock solvers
+_PATIENCE = 4.0  # in `auto`, a run that takes this many times its rival's has lost
+_LEAST_PAIRS = 3
 
 
 def train(
-    models: Models,
+    models: Models | Memory,
     method: str = "auto",
     budget: float = 600,
     *,
@@ -56,12 +63,12 @@ def train(
     """Learn a policy from past models of one family, in at most `budget` seconds.
 
     Args:
-        models: A folder or any iterable, oldest first: the last fifth is held out for validation.
+        models: A folder, a memory or any iterable, oldest first. The last fifth is held out.
         method: "auto" tries every method and keeps the parts that measure faster.
         start_from: A policy to add to. `ranker` distils its brancher.
         options: The method's own, by name.
-        solver: The solver that the policy is for; by default `start_from`'s, else SCIP,
-            unless `auto` finds HiGHS clearly faster.
+        solver: The solver that the policy is for; by default `start_from`'s. Without either,
+            `auto` and `reuse` choose, and the other methods take SCIP.
         time_limit: Seconds for any one solve.
         workers: Processes; by default one for each core.
         cluster: The address of a Dask scheduler, whose workers then do the solving.
@@ -83,7 +90,7 @@ def train(
     solve_options = SolveOptions(
         get_backend(solver or base.solver or DEFAULT_SOLVER).name, gap, time_limit, seed
     )
-    may_switch = method == "auto" and not (solver or base.solver or base.brancher)
+    may_switch = not (solver or base.solver or base.brancher)
     settings = base.settings if base.solver == solve_options.solver else {}
     base = replace(
         base, name="policy", solver=solve_options.solver, settings=settings, history=None
@@ -108,7 +115,7 @@ def train(
 
         problems = []
         loading_since = time.time()
-        for problem in bars.track(each_problem(models), description="loading"):
+        for problem in bars.track(_each_problem(models), description="loading"):
             problems.append(problem)
             if len(problems) > 1 and time.time() > loading_since + _LOADING_SHARE * budget:
                 bars.console.print(
@@ -121,12 +128,15 @@ def train(
             checkpoints, digest(solve_options, problems[0].fingerprint, prefix="training-")
         )
         context = TrainingContext(
-            *_split(problems), solve_options, pool, store, bars, device, report, chosen
+            *_split(problems), solve_options, pool, store, bars, device, report, chosen, may_switch
         )
         deadline = began + 0.97 * budget
-        policy = _assemble(context, base, method, deadline - may_switch * _SWITCH_SHARE * budget)
-        if may_switch:
-            policy = _on_faster_solver(context, policy, deadline)
+        is_auto = method == "auto"
+        policy = _assemble(context, base, method, deadline - is_auto * _STOCK_SHARE * budget)
+        if is_auto:
+            verdict, instead = against_stock(context, policy, deadline)
+            policy = Policy(solver=instead) if instead else policy
+            report(verdict)
     history = History(
         method=method,
         models=len(problems),
@@ -142,6 +152,12 @@ def train(
         policy.save(out)
     store.remove()
     return policy
+
+
+def _each_problem(models: Models | Memory) -> Iterator[Problem]:
+    if isinstance(models, str | os.PathLike) and is_memory(Path(models)):
+        models = Memory(models)
+    return each_problem(models.models() if isinstance(models, Memory) else models)
 
 
 def _description(problems: list[Problem]) -> str:
@@ -192,17 +208,12 @@ def _assemble(context: TrainingContext, policy: Policy, method: str, deadline: f
             trial = _validate(context, name, policy, candidate, now + seconds, not is_auto)
             policy = candidate if trial.kept else policy
         context.report(trial)
+        # The methods that follow build on the policy's solver.
+        options = replace(
+            context.solve_options, solver=policy.solver or context.solve_options.solver
+        )
+        context = replace(context, solve_options=options)
     return policy
-
-
-def _on_faster_solver(context: TrainingContext, policy: Policy, deadline: float) -> Policy:
-    """On some families, the other solver's defaults beat all that this one has learned."""
-    name = other_solver(context.solve_options.solver)
-    moved = replace(policy, solver=name, settings={}, brancher=None, branching=Branching())
-    trial = _validate(context, name, policy, moved, deadline, False, _SWITCH_GAIN)
-    note = "without the first solver's settings and brancher" if trial.kept else trial.note
-    context.report(trial.model_copy(update={"note": note}))
-    return moved if trial.kept else policy
 
 
 def _validate(
@@ -212,17 +223,22 @@ def _validate(
     candidate: Policy,
     deadline: float,
     insist: bool,
-    least_gain: float = _LEAST_GAIN,
 ) -> Trial:
     def is_clear(seconds: Floats) -> bool:
         gain = Gain.of(seconds)
-        return gain.pairs >= 8 and abs(gain.mean) > 6 * gain.error
+        is_large = not insist and abs(gain.mean) > math.log(_PATIENCE) / 2
+        return gain.pairs >= (4 if is_large else 8) and abs(gain.mean) > 6 * gain.error
 
     pair = [without, candidate]
     label = f"validating {part}"
-    seconds = race(context, label, pair, context.validate, deadline, enough=is_clear)
+    patience = math.inf if insist else _PATIENCE
+    models = context.validate
+    seconds = race(context, label, pair, models, deadline, patience=patience, enough=is_clear)
     if not len(seconds):
         return Trial(part=part, kept=insist, note="the budget left no time to measure it")
     gain = Gain.of(seconds)
-    kept = insist or gain.mean > max(least_gain, gain.error / 2)
-    return Trial(part=part, kept=kept, speed_up=gain.speed_up, models=gain.pairs)
+    is_faster = gain.mean > max(_LEAST_GAIN, gain.error / 2)
+    is_sure = gain.pairs >= min(_LEAST_PAIRS, len(models)) or gain.mean > math.log(_PATIENCE) / 2
+    was_beaten = np.any(seconds.max(axis=1) >= patience * seconds.min(axis=1))
+    note = f"runs were stopped at {_PATIENCE:g} times their rival's" if was_beaten else ""
+    return Trial.of(part, insist or (is_faster and is_sure), gain, note)

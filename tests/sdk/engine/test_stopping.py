@@ -47,7 +47,7 @@ import threading, resolvent as rv
 from resolvent.solvers import get_backend
 began = threading.Event()
 get_backend("scip").solve = lambda job: began.set() or threading.Event().wait()
-print(rv.solve(rv.Problem.from_arrays([1], integer=True), stop=began).stop_reason)
+print(rv.solve(rv.Problem.from_arrays([1], integer=True), "scip", stop=began).stop_reason)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=PATIENCE)
     assert (done.returncode, done.stdout.strip()) == (0, b"stopped")
@@ -86,7 +86,7 @@ def test_solves_that_overlap_leave_blas_as_it_was(monkeypatch):
     with threadpool_limits(2), ThreadPoolExecutor(2) as pool:
         before, solves = threadpool_info(), []
         for seed in (0, 1):
-            solves.append(pool.submit(rv.solve, knapsack(), seed=seed))
+            solves.append(pool.submit(rv.solve, knapsack(), "scip", seed=seed))
             began.acquire()
         for end, solve in zip(ends, solves, strict=True):
             end.set()

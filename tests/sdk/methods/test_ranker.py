@@ -43,7 +43,7 @@ def test_probing_is_kept_only_if_it_saves_time(monkeypatch, nodes_per_probe, is_
     def counted(run, policies, first):
         outcomes = [run(policy) for policy in policies]
         costs = []
-        for policy, (result, _) in zip(policies, outcomes, strict=True):
+        for policy, (result, *_) in zip(policies, outcomes, strict=True):
             nodes[policy.branching.probes > 0].append(result.nodes)
             costs.append(result.nodes + nodes_per_probe * policy.branching.probes)
         return outcomes, 1e-2 * np.array(costs)

@@ -6,11 +6,14 @@ import pyomo.environ as pyo
 import pytest
 
 import resolvent as rv
+from daily import depots
 from patience import BUDGET
 from resolvent import pairing
 from resolvent.checkpoints import Store
 from resolvent.heuristics.conditioner import NearestInteger
+from resolvent.memory.strategy import Strategy
 from resolvent.method import METHODS
+from resolvent.methods.reuse import training as reuse
 from resolvent.training import loop as training
 from resolvent.training import race as timing
 from resolvent.training import tuning
@@ -78,9 +81,10 @@ def test_settings_stay_within_the_allow_list(solver):
 def test_auto_tries_every_method_and_says_what_it_kept(capsys):
     policy = rv.train(FAMILY, budget=BUDGET, gap=5e-3)
     trials = {trial.part: trial for trial in policy.history.trials}
-    assert list(trials) == ["ladder", "basis", "primal", "settings", "ranker", "probing", "highs"]
-    assert (policy.lp_start is not None) == trials["basis"].kept
+    assert list(trials) == ["reuse", "basis", "primal", "settings", "ranker", "probing", "all"]
+    assert (policy.lp_start is not None) == (trials["basis"].kept and trials["all"].kept)
     assert all(trial.speed_up > 1 for trial in trials.values() if trial.kept)
+    assert "the faster stock solver" in trials["all"].note and trials["all"].interval
     assert str(trials["primal"]) in capsys.readouterr().err
 
 
@@ -96,6 +100,9 @@ def test_auto_keeps_a_part_only_if_it_is_faster_on_the_last_models(monkeypatch, 
 
     monkeypatch.setattr(training, "race", race)
     monkeypatch.setattr(
+        training, "against_stock", lambda *_: (rv.Trial(part="all", kept=True), None)
+    )
+    monkeypatch.setattr(
         training, "METHODS", {"basis": replace(METHODS["basis"], share=lambda *_: 1.0)}
     )
     assert (train(FAMILY, "auto", solver="scip").lp_start is not None) == kept
@@ -103,19 +110,60 @@ def test_auto_keeps_a_part_only_if_it_is_faster_on_the_last_models(monkeypatch, 
 
 
 @pytest.mark.parametrize(
-    ("named", "gain", "chosen"), [(None, 2, "highs"), (None, 1.1, "scip"), ("scip", 2, "scip")]
+    ("named", "seconds", "speed_up", "instead"),
+    [
+        (None, [1, 8, 2], 2, None),
+        (None, [4, 8, 2], 0.5, "highs"),
+        ("scip", [4, 8, 2], 0.5, None),
+        ("scip", [4, 3, 2], 0.5, "scip"),
+    ],
 )
-def test_auto_moves_to_a_clearly_faster_solver_unless_one_is_named(
-    monkeypatch, named, gain, chosen
+def test_auto_reports_its_gain_over_the_faster_stock_solver_and_never_loses_to_it(
+    monkeypatch, named, seconds, speed_up, instead
 ):
+    """The seconds are the policy's, stock SCIP's and stock HiGHS's."""
+
     def with_settings(context, policy, *rest):
         return replace(policy, settings={"conflict/enable": False})
 
+    def run(context, label, key, task, problems, deadline):
+        timed = {"seconds": np.array(seconds, float), "is_stopped": np.zeros(3, bool)}
+        return [(k, timed) for k in range(len(problems))]
+
     monkeypatch.setattr(training, "_assemble", with_settings)
-    monkeypatch.setattr(training, "race", lambda *given, **options: np.array([[gain, 1.0]] * 2))
+    monkeypatch.setattr(rv.TrainingContext, "run", run)
     policy = train(FAMILY, "auto", solver=named)
-    assert rv.solve(FAMILY[0], policy=policy).solver == chosen
-    assert bool(policy.settings) == (chosen == "scip")
+    (trial,) = policy.history.trials
+    assert (trial.speed_up, *trial.interval) == pytest.approx([speed_up] * 3)
+    assert "over stock HiGHS" in trial.note and trial.kept == (instead is None)
+    assert (policy.solver, bool(policy.settings)) == (instead or "scip", instead is None)
+
+
+@pytest.mark.slow
+def test_reuse_gives_a_policy_that_is_stored_whole(monkeypatch, tmp_path):
+    strategy = Strategy("scip", "no cuts", points="search", pseudocosts=True, lazy_rows=True)
+    monkeypatch.setattr(reuse, "leader_of", lambda *_: strategy)
+    policy = train(map(depots, range(10)), "reuse", out=tmp_path / "p")
+    stored = rv.Policy.load(tmp_path / "p")
+    assert (stored.fingerprint, stored.reuse) == (policy.fingerprint, strategy.reuse)
+    assert len(stored.experience.matched(depots(0)).points) == 8  # none that validates it
+    assert "points (search)" in str(stored)
+    result = rv.solve(depots(20), policy=stored)
+    assert result.status == "optimal" and "points" in result.stages and not result.unused
+
+
+def test_a_race_stops_a_run_that_has_clearly_lost(monkeypatch):
+    limits = []
+
+    def solve(problem, solver, policy, gap, limit, *rest):
+        limits.append(limit)
+        end = rv.StopReason.PROVEN if policy.gives_advice else rv.StopReason.TIME_LIMIT
+        return rv.Result("feasible", end, "scip", 0.0, seconds=2.0)
+
+    monkeypatch.setattr(timing, "solve", solve)
+    race = timing.Race([rv.Policy(), rv.as_policy("no-learning")], {}, patience=4)
+    assert race(FAMILY[0], SolveOptions("scip", 1e-4, None, 0), np.inf) is not None
+    assert limits == [np.inf, pytest.approx(8.1)]
 
 
 def test_a_method_with_nothing_to_learn_says_so():
@@ -180,7 +228,7 @@ def test_auto_leaves_out_the_ladder_where_its_gap_stays_wide(monkeypatch):
     trials = train(
         [market_split(3, seed) for seed in range(5)], "auto", solver="scip"
     ).history.trials
-    assert [(t.kept, t.note) for t in trials] == [(False, "the ladder leaves gaps of over 2%")] * 3
+    assert {(t.kept, t.note) for t in trials[:2]} == {(False, "the ladder leaves gaps of over 2%")}
 
 
 @pytest.mark.parametrize(("spent", "counts"), [(5.0, True), (1.5, False)])

@@ -20,7 +20,7 @@ def fit(context: TrainingContext, base: Policy, deadline: float) -> Policy:
         changed = {name: value for name, value in values.items() if value != choices[name][0]}
         return replace(base, settings=changed)
 
-    tries = list(map(dict, backend.presets))
+    tries = [dict(base.settings), *map(dict, backend.presets.values())]
     tuned = tune(context, base, choices, with_settings, tries, deadline, needs_solver=True)
     if tuned.settings == base.settings:
         raise NothingToLearnError("no settings were faster than the solver's own")

@@ -1,0 +1,26 @@
+"""Which built-in solver to use when nothing is known of a model's family."""
+
+import numpy as np
+
+from resolvent.arrays import entry_rows
+from resolvent.problem import Problem
+from resolvent.solvers import solver_that_can
+from resolvent.solvers.protocol import Capability
+
+_LOGICAL = 0.05  # of the rows
+
+
+def likely_solver(standard: Problem, needs: Capability) -> str:
+    """SCIP where rows of logic tie the integers, which it propagates well; else HiGHS.
+
+    Such a row has integers alone, with coefficients of one and of both signs: `start >= on - was`.
+    """
+    if needs:
+        return solver_that_can(needs)
+    matrix = standard.matrix
+    rows = entry_rows(matrix)
+    m = standard.shape[0]
+    is_unit = standard.integer[matrix.indices] & (abs(matrix.data) == 1)
+    has_both_signs = abs(np.bincount(rows, matrix.data, m)) < np.diff(matrix.indptr)
+    is_logical = (np.bincount(rows, ~is_unit, m) == 0) & has_both_signs
+    return "scip" if np.count_nonzero(is_logical) > _LOGICAL * m else "highs"
