@@ -35,6 +35,7 @@ class Dive:
         self._upper = self._lp.problem.upper.copy()
         self._solves = 0
         self.losses = np.zeros(len(self._lower))  # what bounding each variable has cost
+        self.reached = -math.inf  # the objective of its latest LP
 
     def run(self, start: LPSolution, offer: Callable[[Floats], bool], ceiling: float) -> None:
         """Offer the point that the dive ends at. Give up above the objective `ceiling`."""
@@ -52,6 +53,7 @@ class Dive:
                 if (completed is not None and offer(completed.point)) or not columns.size:
                     return
             vertex = self._step(vertex, stuck if stuck.size else columns)
+            self.reached = self.reached if vertex is None else vertex.objective
 
     def _solve_with_integers_fixed(self, point: Floats) -> LPSolution | None:
         """Solve for the continuous variables, after rounding broke a row, often by a hair."""

@@ -22,6 +22,7 @@ _MOST_CUTS = 500
 _ROUNDS_BETWEEN_RUNGS = 3
 _WIDENING = 2.5
 _NEARLY_CLOSED = 1.6  # gaps
+_FAR_OFF = 2.0  # reaches; a dive that falls this far shows that the ladder cannot help
 _SEARCH_NODES = 300
 _QUICK = 2.0  # seconds
 
@@ -52,6 +53,7 @@ class RootHeuristics:
         self._gap = relative_gap * abs(root.objective) + self._record.absolute_gap
         self._losses = np.zeros(len(root.point))
         self._has_lp_failed = False  # after cuts, so that its basis is no longer the vertex's
+        self._is_hopeless = False
 
     def run(self) -> Problem:
         """Take each rung in turn, and return the problem that is left for the solver."""
@@ -65,6 +67,8 @@ class RootHeuristics:
             if record.is_over() or self._has_lp_failed or not self._is_within(self._reach(rung)):
                 break
             self._dive(rung)
+            if self._is_hopeless:
+                return record.problem
             if self._is_late():
                 break
             if not rung or self._is_within(ladder.reach):
@@ -133,10 +137,13 @@ class RootHeuristics:
         ladder = ladder.model_copy(update=care)
         guess = self._predict()
         overrules = abs(guess.values - vertex.point) > WHOLE
-        # A first dive that falls out of reach is given up, unless starting again takes long.
-        may_give_up = not rung and record.seconds < min(_QUICK, record.seconds_left() / 10)
-        out_of_reach = record.bound + ladder.reach * self._gap if may_give_up else math.inf
-        ceiling = min(record.objective, out_of_reach)
+        # A dive that falls out of reach is given up, unless starting again takes long, or the
+        # windows need a point however poor. The second may fall further than the first.
+        is_quick = record.seconds < min(_QUICK, record.seconds_left() / 10)
+        may_give_up = is_quick and not (rung and ladder.windows)
+        far_off = record.bound + _FAR_OFF * ladder.reach * self._gap
+        out_of_reach = far_off if rung else record.bound + ladder.reach * self._gap
+        ceiling = min(record.objective, out_of_reach if may_give_up else math.inf)
         with record.stage("dive"):
             basis = self._lp.statuses(vertex)
             # Fixings that agree with the LP solution always leave it feasible; bolder ones may not.
@@ -159,6 +166,8 @@ class RootHeuristics:
             dive = Dive(restriction, ladder, ladder.tolerance * self._gap)
             dive.run(start, lambda point: record.offer(reduction.expand(point)), ceiling)
             self._losses[reduction.columns] += dive.losses
+            has_no_use = may_give_up and not ladder.windows and record.point is None
+            self._is_hopeless = has_no_use and dive.reached >= far_off
 
     def _search(self, share: float) -> None:
         """Let the solver change the best point where it is uncertain, or was costly."""

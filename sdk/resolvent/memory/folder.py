@@ -113,7 +113,7 @@ class Folder:
     ) -> None:
         """Store a solve, of a new family if None, and make room. Call it while `writing`."""
         limit = self.limit_mb * MEGABYTE
-        if sum(array.nbytes for array in learned.to_arrays().values()) > limit / (_STATES_KEPT + 1):
+        if learned.size > limit / (_STATES_KEPT + 1):
             raise OSError(f"{model.name} is too large for its limit of {self.limit_mb:g} MB")
         last = max((number for number, _ in self._family_folders()), default=0)
         folder = self.path / f"family-{family.number if family else last + 1}"

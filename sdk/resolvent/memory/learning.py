@@ -30,6 +30,7 @@ _WIDENING = 4
 _TIGHT = 0.003  # a relaxation is tight if it lies this close to the optimum, or so many gaps
 _TIGHT_GAPS = 10
 _USUAL_GAP = 1e-4
+_MOST_LAG = 2.0
 _MOST_GAPS = 1000.0
 
 
@@ -93,7 +94,7 @@ class LearningSolve:
             if (challenger := self._challenger(possible, rank)) is None:
                 return
             trial = request.record(min(until, request.seconds + _CAP * fastest))
-            self._run(request, challenger, trial)
+            self._run(request, challenger, trial, record)
             if trial.stop_reason in (StopReason.INTERRUPTED, StopReason.STOPPED):
                 record.stop_reason = trial.stop_reason
 
@@ -111,7 +112,7 @@ class LearningSolve:
     def _opening(self) -> Strategy:
         """The leader, unless the last solve met its limit and left no time for a trial."""
         solves = self._solves()
-        if solves and solves[-1].timings[-1].gaps_left:
+        if solves and solves[-1].timings[-1].met_limit:
             return Estimates(solves, self._possible()).best()
         return leader_of(solves, self.solvers)
 
@@ -138,19 +139,23 @@ class LearningSolve:
             return math.inf
         return max(_LEAST_PATIENCE, _PATIENCE * statistics.median(usual))
 
-    def _run(self, request: Request, strategy: Strategy, record: Record) -> str:
+    def _run(
+        self, request: Request, strategy: Strategy, record: Record, answer: Record | None = None
+    ) -> str:
         began = request.seconds
         solver = request.run(strategy.applied_to(self.base, self.known), strategy.solver, record)
         self.observed = self.observed.with_rest_from(record.observed)
         is_finished = record.is_proven()
         if is_finished or record.stop_reason in (StopReason.TIME_LIMIT, StopReason.NUMERICAL):
-            has_answer = is_finished or any(timing.finished for timing in self.timings)
-            timing = Timing(
-                strategy=strategy,
-                seconds=max(request.seconds - began, 1e-6),
-                finished=is_finished,
-                gaps_left=_gaps_left(record) if request.is_late and not has_answer else None,
-            )
+            seconds = max(request.seconds - began, 1e-6)
+            timing = Timing(strategy=strategy, seconds=seconds, finished=is_finished)
+            if not is_finished and answer is not None:
+                timing = timing.model_copy(
+                    update={"lag": _lag(record, answer, self.timings[0].seconds)}
+                )
+            elif not is_finished and request.is_late:
+                update = {"lag": math.sqrt(_gaps_left(record)), "met_limit": True}
+                timing = timing.model_copy(update=update)
             self.timings.append(timing)
         return solver
 
@@ -159,6 +164,19 @@ def _is_near(record: Record, objective: float) -> bool:
     """Whether the record's bound lies close enough for the ladder to have a chance."""
     reach = max(_TIGHT, _TIGHT_GAPS * record.gap) * abs(objective)
     return math.isfinite(objective) and objective - record.bound <= reach
+
+
+def _lag(trial: Record, answer: Record, seconds: float) -> float:
+    """From how early the answer, which took these seconds, had come as far as a stopped trial.
+
+    Gaps close at uneven rates, so only the root of that ratio counts.
+    """
+    gap = trial.objective - trial.bound
+    known = ((t, abs(a - b)) for t, a, b in answer.trace if a is not None and b is not None)
+    as_close = (t for t, own_gap in known if own_gap <= gap)
+    ended = answer.trace[-1].seconds if answer.trace else 0.0
+    needed = seconds - (ended - next(as_close, ended))
+    return math.sqrt(seconds / max(needed, seconds / _MOST_LAG**2))
 
 
 def _gaps_left(record: Record) -> float:

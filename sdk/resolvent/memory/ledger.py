@@ -1,6 +1,5 @@
 """What each solve of a family ran, and how long that took."""
 
-import math
 from datetime import datetime
 from typing import Self
 
@@ -24,12 +23,8 @@ class Timing(_Entry):
     strategy: Strategy
     seconds: float = Field(gt=0)
     finished: bool  # if not, it would have taken longer
-    gaps_left: float | None = Field(default=None, ge=1)  # at the user's time limit
-
-    @property
-    def effort(self) -> float:
-        """The seconds, and for a run that met the user's limit, a guess at all that it needed."""
-        return self.seconds * math.sqrt(self.gaps_left or 1.0)
+    lag: float = Field(default=1.0, ge=1)  # by at least this factor, going by its progress
+    met_limit: bool = False  # the user's; then `lag` is a guess at the factor itself
 
 
 class Solve(_Entry):

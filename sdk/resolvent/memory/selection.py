@@ -59,8 +59,10 @@ class Estimates:
         noise = _NOISE**2 + (_EARLY_NOISE / days) ** 2
         between_days = _DAY_SPREAD**2 * (days[:, None] == days) + _FAMILY_SPREAD**2
         precision = np.linalg.inv(seen @ seen.T + between_days + np.diag(noise))
-        logs = np.log([timing.effort for _, timing in runs]) - prior[len(strategies) :]
-        is_stopped = np.array([not (t.finished or t.gaps_left) for _, t in runs], bool)
+        logs = (
+            np.log([timing.seconds * timing.lag for _, timing in runs]) - prior[len(strategies) :]
+        )
+        is_stopped = np.array([not (t.finished or t.met_limit) for _, t in runs], bool)
         gain = seen.T @ precision
         self._asked = asked
         self._covariance = np.eye(asked.shape[1]) - gain @ seen

@@ -18,6 +18,7 @@ _LONGEST_ABSENCE = 30  # solves, after which a name is forgotten
 _PROBATION = 3  # solves in which a new row must be idle before it is held back
 _GRACE = 40  # and one that was needed
 _LONGEST_MEAN = 8  # solves that a pseudocost is averaged over
+_LABEL_BYTES = 48
 _SHIFT_SEARCHES = 4  # in a row that find none, after which a horizon is taken not to roll
 
 # The lines of both tables, and those of each. NaN stands for what is not known.
@@ -51,7 +52,9 @@ class Table:
     def to_arrays(self) -> Arrays:
         """The names are one text, since an array of strings pads each to the longest."""
         labels = self.labels
-        text = "".join(name.replace("\0", "") + "\0" for name in labels.names)
+        text = "\0".join([*labels.names, ""])
+        if text.count("\0") > len(labels):
+            text = "".join(name.replace("\0", "") + "\0" for name in labels.names)
         names = np.frombuffer(text.encode(errors="replace"), np.uint8)
         return {"names": names, "kinds": labels.kinds, "data": labels.data, "lines": self.lines}
 
@@ -145,6 +148,12 @@ class Experience:
             _average_in(columns[:, :n], seen.pseudocosts)
         tables = Table(self.columns.labels, columns), Table(self.rows.labels, rows)
         return type(self)(*tables, self.unshifted)
+
+    @property
+    def size(self) -> int:
+        """About how many bytes it takes when stored."""
+        tables = self.columns, self.rows
+        return sum(table.lines.nbytes + _LABEL_BYTES * len(table.labels) for table in tables)
 
     def to_arrays(self) -> Arrays:
         """What a policy or a memory stores."""

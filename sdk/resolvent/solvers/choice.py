@@ -3,10 +3,12 @@
 import numpy as np
 
 from resolvent.arrays import entry_rows
+from resolvent.presolve.rescaling import is_badly_scaled
 from resolvent.problem import Problem
 from resolvent.solvers import solver_that_can
 from resolvent.solvers.protocol import Capability
 
+_LARGE = 200_000  # nonzeros
 _LOGICAL = 0.05  # of the rows
 
 
@@ -18,6 +20,8 @@ def likely_solver(standard: Problem, needs: Capability) -> str:
     if needs:
         return solver_that_can(needs)
     matrix = standard.matrix
+    if matrix.nnz > _LARGE or is_badly_scaled(standard):  # where HiGHS's simplex is far faster
+        return "highs"
     rows = entry_rows(matrix)
     m = standard.shape[0]
     is_unit = standard.integer[matrix.indices] & (abs(matrix.data) == 1)

@@ -35,7 +35,11 @@ _LEAN = _NO_HEURISTICS | {"mip_allow_restart": False, "mip_detect_symmetry": Fal
 _PRESETS: dict[str, dict[str, Setting]] = {
     "root cuts": _LEAN | {"mip_pscost_minreliable": 1, "mip_allow_cut_separation_at_nodes": False},
     "lean": _LEAN | {"mip_pscost_minreliable": 2},
-    "careful": {"mip_pscost_minreliable": 2, "mip_heuristic_run_feasibility_jump": False},
+    "careful": {
+        "mip_pscost_minreliable": 1,
+        "mip_allow_restart": False,
+        "mip_heuristic_run_feasibility_jump": False,
+    },
 }
 _VARIATIONS: dict[str, dict[str, Setting]] = {"no presolve": {"presolve": "off"}}
 _STATUS = highspy.HighsModelStatus
