@@ -113,7 +113,8 @@ class LearningSolve:
         """The leader, unless the last solve met its limit and left no time for a trial."""
         solves = self._solves()
         if solves and solves[-1].timings[-1].met_limit:
-            return Estimates(solves, self._possible()).best()
+            leader = solves[-1].timings[-1].strategy
+            return Estimates(solves, [s for s in self._possible() if s.is_next_to(leader)]).best()
         return leader_of(solves, self.solvers)
 
     def _possible(self) -> list[Strategy]:
@@ -127,7 +128,7 @@ class LearningSolve:
         solves = self._solves()
         leader = leader_of(solves, self.solvers)
         done = {timing.strategy for timing in self.timings}
-        untimed = [leader, *(other for other in possible if other not in done)]
+        untimed = [leader, *(s for s in possible if s not in done and s.is_next_to(leader))]
         improvements = Estimates(solves, untimed).improvements(leader)
         best = np.argsort(-improvements, kind="stable")[min(rank, len(untimed) - 1)]
         return untimed[best] if improvements[best] > _LEAST_IMPROVEMENT else None

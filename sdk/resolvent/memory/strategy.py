@@ -49,6 +49,11 @@ class Strategy(NamedTuple):
         """What it takes from the experience."""
         return Reuse(**{name: getattr(self, name) for name in Reuse.model_fields})
 
+    def is_next_to(self, other: "Strategy") -> bool:
+        """Whether it has no variations, or the other's preset and all but one of its variations."""
+        changes = set(self.variations) ^ set(other.variations)
+        return not self.variations or (self[:2] == other[:2] and len(changes) <= 1)
+
     def is_available(self, solvers: Sequence[str]) -> bool:
         """Whether it is for one of these solvers, which still has its preset and variations."""
         if self.solver not in solvers:

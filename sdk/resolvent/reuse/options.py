@@ -15,7 +15,7 @@ class Reuse(BaseModel):
     heuristics: bool = True
     """Whether the solver's own heuristics stay on, once such a point is in hand."""
     pseudocosts: bool = False
-    """Branch by the earlier pseudocosts, without strong branching."""
+    """Branch by the earlier pseudocosts, with less strong branching."""
     lazy_rows: bool = False
     """Hold back the rows that no recent solve has needed, until a point breaks them."""
     basis: bool = False

@@ -75,11 +75,8 @@ class Pseudocosts(_Recalled):
     needs = Capability.PSEUDOCOSTS
 
     def apply(self, state: SolveState) -> None:
-        """Strong branching is only turned off once some are known."""
-        known = self.recall.experience(state).pseudocosts
-        state.solver = replace(state.solver, pseudocosts=known)
-        if np.isfinite(known).any():
-            state.suggest(state.solver.backend.with_pseudocosts)
+        """Each that is known counts as reliable, so lean presets do no strong branching on it."""
+        state.solver = replace(state.solver, pseudocosts=self.recall.experience(state).pseudocosts)
 
 
 class Decomposition(_Recalled):

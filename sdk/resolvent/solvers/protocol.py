@@ -98,8 +98,6 @@ class Backend:
     """Settings for branch and bound alone, on a problem that we have made tight ourselves."""
     without_heuristics: Mapping[str, Setting] = {}
     """What to add once a good point is in hand."""
-    with_pseudocosts: Mapping[str, Setting] = {}
-    """What to add once the pseudocosts are known, with `Capability.PSEUDOCOSTS`."""
     tuned_with_brancher: Sequence[str] = ()
     """The settings whose worth changes when a cheaper rule makes larger trees affordable."""
     gap_options: tuple[str | None, str | None] = (None, None)

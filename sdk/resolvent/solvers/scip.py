@@ -23,7 +23,7 @@ _TUNABLE: dict[str, tuple[Setting, ...]] = {
     "heuristics/emphasis": _EMPHASIS,
     "separating/emphasis": _EMPHASIS,
     "presolving/maxrestarts": (-1, 0),
-    "separating/maxrounds": (-1, 0),
+    "separating/maxrounds": (-1, 0, 1),
     "separating/maxroundsroot": (-1, 3, 10),
     "separating/maxstallroundsroot": (10, 3),
     "separating/aggregation/freq": (10, -1),
@@ -68,7 +68,7 @@ _ROOT_CUTS: dict[str, Setting] = _QUICK | {
 _PRESETS: dict[str, dict[str, Setting]] = {
     "no cuts": _QUICK,
     "few cuts": _ROOT_CUTS | {"separating/emphasis": "fast", "separating/maxroundsroot": 10},
-    "root cuts": _ROOT_CUTS | {"separating/maxstallroundsroot": 3},
+    "root cuts": _ROOT_CUTS | {"separating/maxstallroundsroot": 3, "separating/gomory/freq": -1},
     "sparse cuts": _ROOT_CUTS
     | {
         "separating/aggregation/freq": -1,
@@ -79,6 +79,7 @@ _PRESETS: dict[str, dict[str, Setting]] = {
 }
 _VARIATIONS: dict[str, dict[str, Setting]] = {
     "depth first": {"nodeselection/dfs/stdpriority": 1_000_000},
+    "cuts in the tree": {"separating/maxrounds": 1},
     "unscaled": {"lp/scaling": 0},
 }
 _ENDS = {
@@ -124,7 +125,6 @@ class Scip(Backend):
     lean = _LEAN
     plain = _LEAN | _NO_STRONG_BRANCHING | {"presolving/emphasis": "off", "lp/pricing": "d"}
     without_heuristics = _NO_HEURISTICS
-    with_pseudocosts = _NO_STRONG_BRANCHING
     tuned_with_brancher = (
         "heuristics/emphasis",
         "separating/emphasis",

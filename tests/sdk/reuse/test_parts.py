@@ -71,7 +71,7 @@ def test_a_held_row_that_the_integer_optimum_breaks_comes_back(solver, jobs):
     assert not known.matched(day(4)).after(record.observed).matched(day(4)).idle_rows[2]
 
 
-def test_pseudocosts_are_kept_by_name_and_end_strong_branching():
+def test_pseudocosts_are_kept_by_name():
     known = learned().matched(depots(9))
     assert np.isfinite(known.pseudocosts[:, :8]).any() and np.isnan(known.pseudocosts[:, 8:]).all()
     record = run(depots(9), Strategy("scip", "no cuts", pseudocosts=True), known)
