@@ -28,6 +28,8 @@ class Method:
     """Its share of the budget in `auto`, which leaves out a method without one."""
     is_for_ladder: bool = False
     """Whether `auto` skips it on models where the ladder leaves a wide gap."""
+    races_itself: bool = False
+    """Whether `auto` keeps its part without a race, since it only returns what it timed faster."""
     untrained: Any = None
     """If it needs no training: a policy, which is then built in under the method's name."""
 

@@ -103,7 +103,9 @@ def solve(
     else:
         from resolvent.memory.memory import solve_with  # a plain solve should not wait for it
 
-        solvers = [first, other_solver(first)] if may_switch else [first]
+        other = other_solver(first)
+        is_able = may_switch and advice.needs in get_backend(other).capabilities
+        solvers = [first, other] if is_able else [first]
         record, winner = solve_with(memory, request, advice, solvers)
 
     result = record.result(winner, lp_method)

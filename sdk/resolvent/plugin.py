@@ -181,7 +181,9 @@ class _LegacyResolvent(LegacySolverWrapper, Resolvent):
 def _as_config_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """The keywords of a legacy `solve`, as `config` knows them."""
     given = {
-        key: x for key, x in keywords.items() if x is not None and key not in _IGNORED_KEYWORDS
+        key: x
+        for key, x in keywords.items()
+        if (x is not None or key in ("policy", "memory")) and key not in _IGNORED_KEYWORDS
     }
     for old, new in (("timelimit", "time_limit"), ("options", "solver_options")):
         if old in given and new in given:

@@ -1,6 +1,7 @@
 """The SDK's commands."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -27,7 +28,9 @@ from resolvent.options import (
 from resolvent.storage import check_output, replacing
 
 File = Annotated[Path, Argument(help="An MPS, LP or UAI file; also .gz, .bz2, .xz or .zip.")]
-Folder = Annotated[Path, Argument(metavar="DIR", help="A folder of MPS, LP or UAI files.")]
+Folder = Annotated[
+    Path, Argument(metavar="DIR", help="A folder of MPS, LP or UAI files, or a memory.")
+]
 _INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 _POLICY_HELP = "A policy file, or a built-in name such as no-learning."
 
@@ -61,7 +64,7 @@ def solve(
     """Solve one model."""
     from resolvent.io.sources import files_read, is_query
 
-    check_output(out, *files_read(file), evidence, policy)
+    check_output(out, *files_read(file), evidence, policy, *_files_of(memory))
     model = rv.read_uai(file, evidence) if evidence else file
     options = dict(map(_parse_option, option or []))
     result = rv.solve(
@@ -105,7 +108,7 @@ def estimate(
 
 @resumable()
 def train(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A folder of models, or a memory.")],
+    folder: Folder,
     out: Annotated[Path, Option(help="The policy file to write.")],
     method: Annotated[str, Option(help="auto, or the one method to use.")] = "auto",
     start_from: Annotated[str | None, Option("--from", help="A policy to add to.")] = None,
@@ -123,12 +126,8 @@ def train(
     ] = None,
 ) -> None:
     """Learn a policy from past models. After an interruption, the same command resumes."""
-    from resolvent.io.sources import files_read, model_files
-    from resolvent.memory.folder import is_memory
-
-    files = [] if is_memory(folder) else model_files(folder)
-    check_output(out, *files_read(*files), start_from)
-    models = files or rv.Memory(folder).models()
+    models, inputs = _models_in(folder)
+    check_output(out, *inputs, start_from)
     policy = rv.train(
         map(rv.relax, models) if relax else models,
         method,
@@ -170,14 +169,14 @@ def compare(
 ) -> None:
     """Time policies beside the solver's defaults."""
     from resolvent import console
-    from resolvent.io.sources import files_read, model_files
 
+    models, inputs = _models_in(folder)
     policies = policy or ([] if lp_method else ["no-learning"])
     partial = out and Path(f"{out}.partial")  # what a kill or a crash leaves
     for path in (out, partial):
-        check_output(path, *files_read(*model_files(folder)), *policies)
+        check_output(path, *inputs, *policies)
     report = rv.compare(
-        map(rv.relax, model_files(folder)) if relax else folder,
+        map(rv.relax, models) if relax else models,
         policies,
         solver,
         gap=gap,
@@ -210,8 +209,6 @@ def memory(
     """Say what a memory holds, what it uses, and what that has saved."""
     from pydantic_core import to_json
 
-    if not folder.exists():
-        raise rv.InputError(f"{folder} does not exist; `resolvent solve --memory` makes a memory")
     summary = rv.Memory(folder).summary()
     print(to_json(summary).decode() if as_json else summary)
 
@@ -232,6 +229,21 @@ def generate(
         folder.mkdir(parents=True, exist_ok=True)
         rv.write_problem(problem, folder / f"{problem.name}.mps")
     print(f"{count} instances written to {folder}")
+
+
+def _models_in(folder: Path) -> tuple[Sequence[object], list[Path]]:
+    """The models of a folder or a memory, and the files that no output may replace."""
+    from resolvent.io.sources import files_read, model_files
+    from resolvent.memory.folder import is_memory
+
+    if is_memory(folder):
+        return rv.Memory(folder).models(), _files_of(folder)
+    files = model_files(folder)
+    return files, files_read(*files)
+
+
+def _files_of(memory: Path | None) -> list[Path]:
+    return [*memory.glob("memory.json"), *memory.glob("family-*/*")] if memory else []
 
 
 def _parse_option(text: str) -> tuple[str, bool | int | float | str]:

@@ -16,8 +16,8 @@ from resolvent.comparison.report import Report
 from resolvent.comparison.statistics import DEFAULT, Run
 from resolvent.console import progress_bars
 from resolvent.errors import InputError
-from resolvent.io.sources import Models, each_problem
-from resolvent.memory.memory import Memory
+from resolvent.io.sources import Models
+from resolvent.memory.memory import Memory, problems_of
 from resolvent.pairing import time_in_turn
 from resolvent.pipeline import check_limits, check_lp_method, solve, warm_up
 from resolvent.policy.policy import Policy, PolicyLike, as_policy
@@ -33,7 +33,7 @@ MEMORY = "memory"
 
 
 def compare(
-    models: Models,
+    models: Models | Memory,
     policies: Sequence[PolicyLike | Memory] = ("no-learning",),
     solvers: Sequence[str] | None = None,
     *,
@@ -77,7 +77,7 @@ def compare(
         raise InputError("a memory meets the models in their order, so it cannot use workers")
     chosen = [get_backend(name).name for name in solvers or ()]
     problems: dict[str, Problem] = {}  # a bad file is reported now, not after an hour
-    for problem in each_problem(models):
+    for problem in problems_of(models):
         check_lp_method(lp_method, problem)
         name = _distinct(problem.name, problems)
         problems[name] = replace(problem, name=name)
@@ -123,7 +123,7 @@ def _readied(contender: Policy | Memory | None, folder: Path) -> Policy | Memory
     """A policy as it is. A memory gets a folder of its own, so that the user's stays as it was."""
     if isinstance(contender, Policy):
         return contender
-    if contender is not None and contender.summary().families:
+    if contender is not None and contender.path.exists() and contender.summary().families:
         shutil.copytree(contender.path, folder)
     return Memory(folder)
 

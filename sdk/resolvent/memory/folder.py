@@ -18,8 +18,11 @@ from filelock import FileLock
 from resolvent.errors import InputError
 from resolvent.memory import entries
 from resolvent.memory.ledger import Ledger
+from resolvent.memory.signature import Signature
+from resolvent.presolve.standard import standard_form
 from resolvent.problem import Problem
 from resolvent.reuse.experience import Experience
+from resolvent.reuse.labels import Labels
 from resolvent.storage import MEGABYTE, check_format, read_bytes, replacing
 
 FORMAT = "resolvent-memory"
@@ -43,13 +46,14 @@ class Family:
     """One family, as of its latest state."""
 
     number: int
-    state: Path
+    folder: Path
+    state: Path | None  # None if every state is lost, and only models are left
     ledger: Ledger
 
 
 def is_memory(path: Path) -> bool:
     """Whether this is a memory's folder, even if its marker is lost."""
-    return (path / _MARKER).is_file() or any(path.glob("family-*/state-*.npz"))
+    return (path / _MARKER).is_file() or any(path.glob("family-*/*-*.npz"))
 
 
 class Folder:
@@ -59,9 +63,15 @@ class Folder:
         self.path = path
         self.notes: list[str] = []
         self._unreadable = set[Path]()  # which a read-only folder cannot set aside
-        if path.exists() and not path.is_dir():
-            raise InputError(f"{path} is a file, but a memory is a folder")
-        if any(path.glob("[!.]*")) and not is_memory(path):
+        try:
+            names = [entry.name for entry in path.iterdir()]
+        except FileNotFoundError:
+            names = []
+        except NotADirectoryError:
+            raise InputError(f"{path} is a file, but a memory is a folder") from None
+        except OSError as error:
+            raise InputError(f"cannot use {path} as a memory: {error.strerror}") from None
+        if not all(name.startswith(".") for name in names) and not is_memory(path):
             raise InputError(f"{path} is not a memory, and holds other files; name a new folder")
         self._stored_limit = self._read_marker()
         self.limit_mb = limit_mb or self._stored_limit or LIMIT_MB
@@ -69,24 +79,34 @@ class Folder:
         self._largest = int(max(self.limit_mb, self._stored_limit or 0, LIMIT_MB) * MEGABYTE)
 
     def families(self) -> Iterator[Family]:
-        """Each family that has a readable state."""
+        """Each family that has a readable state, or at least a model."""
         for number, folder in self._family_folders():
             for state in reversed(_entries(folder, "state")):
                 if ledger := self._read(entries.read_ledger, state):
-                    yield Family(number, state, ledger)
+                    yield Family(number, folder, state, ledger)
                     break
+            else:
+                models = (
+                    self._read(entries.read_model, p) for p in _entries(folder, "model")[::-1]
+                )
+                if latest := next(filter(None, models), None):
+                    standard = standard_form(latest)
+                    signature = Signature.of(standard, Labels.of(standard))
+                    yield Family(number, folder, None, Ledger(signature=signature))
 
     def is_latest(self, family: Family | None) -> bool:
         """Whether nothing has been added to this family since it was read."""
-        return family is not None and _entries(family.state.parent, "state")[-1:] == [family.state]
+        return family is not None and _entries(family.folder, "state")[-1:] == [family.state]
 
     def experience(self, family: Family) -> Experience | None:
         """None if its state turns out to be damaged, or has just gone."""
+        if family.state is None:
+            return Experience.empty()
         return self._read(entries.read_experience, family.state)
 
     def model_files(self, family: Family) -> list[Path]:
         """Oldest first."""
-        return _entries(family.state.parent, "model")
+        return _entries(family.folder, "model")
 
     def models(self, family: Family) -> Iterator[Problem]:
         """Oldest first."""
@@ -114,19 +134,22 @@ class Folder:
         """Store a solve, of a new family if None, and make room. Call it while `writing`."""
         limit = self.limit_mb * MEGABYTE
         if learned.size > limit / (_STATES_KEPT + 1):
-            raise OSError(f"{model.name} is too large for its limit of {self.limit_mb:g} MB")
+            self._make_room(None)
+            raise OSError(f"what it has learned is too large for its limit of {self.limit_mb:g} MB")
         last = max((number for number, _ in self._family_folders()), default=0)
         folder = self.path / f"family-{family.number if family else last + 1}"
         folder.mkdir(exist_ok=True)
+        stored = _entries(folder, "state")[-1:] + _entries(folder, "model")[-1:]
+        number = 1 + max((int(path.stem.partition("-")[2]) for path in stored), default=0)
         if entries.model_size(model) < limit / (_STATES_KEPT + 1):
-            entries.write_model(folder / f"model-{ledger.count:06d}.npz", model)
-        entries.write_state(folder / f"state-{ledger.count:06d}.npz", ledger, learned)
+            entries.write_model(folder / f"model-{number:06d}.npz", model)
+        entries.write_state(folder / f"state-{number:06d}.npz", ledger, learned)
         for kind, kept in (("state", _STATES_KEPT), ("model", MOST_MODELS)):
             for path in _entries(folder, kind)[:-kept]:
                 path.unlink(missing_ok=True)
         self._make_room(folder)
 
-    def _make_room(self, spared: Path) -> None:
+    def _make_room(self, spared: Path | None) -> None:
         """What a kill left goes first, then damage, old models, and the families longest unused."""
         files = self._files()
         oldest_first = sorted(files, key=lambda path: files[path].st_mtime_ns)
@@ -140,7 +163,7 @@ class Folder:
                 excess -= files.pop(path).st_size
         states = [p for p in reversed(oldest_first) if p.name.startswith("state-") and p in files]
         others = [*dict.fromkeys(p.parent for p in states if _FAMILY.fullmatch(p.parent.name))]
-        while len(others) > 1 and (excess > 0 or len(others) > MOST_FAMILIES):
+        while others and (excess > 0 or len(others) > MOST_FAMILIES):
             if (folder := others.pop()) != spared:
                 excess -= sum(files[path].st_size for path in files if path.parent == folder)
                 shutil.rmtree(folder, ignore_errors=True)
@@ -165,6 +188,8 @@ class Folder:
             return None if path in self._unreadable else read(path, self._largest)
         except FileNotFoundError:  # another process has made room
             pass
+        except OSError as error:
+            self.notes.append(f"cannot read {path}: {error.strerror}")
         except entries.DamagedError as error:
             self._set_aside(path, str(error))
         self._unreadable.add(path)

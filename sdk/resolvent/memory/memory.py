@@ -13,7 +13,8 @@ import numpy as np
 from resolvent.engine.blas import one_blas_thread
 from resolvent.engine.record import Record
 from resolvent.errors import InputError, in_words
-from resolvent.memory.folder import Family, Folder
+from resolvent.io.sources import Models, each_problem
+from resolvent.memory.folder import Family, Folder, is_memory
 from resolvent.memory.learning import LearningSolve
 from resolvent.memory.ledger import Ledger
 from resolvent.memory.signature import Signature
@@ -63,13 +64,15 @@ class Memory:
             families = {found.number: found for found in folder.families()}
             if family is not None and family not in families:
                 numbers = ", ".join(map(str, families)) or "none"
-                raise InputError(f"{self.path} has no family {family!r}; it has {numbers}")
+                raise InputError(f"{self.path} has no family {family!r}; its numbers are {numbers}")
             chosen = [families[family]] if family else families.values()
             largest = max(chosen, key=lambda one: len(folder.model_files(one)), default=None)
             return list(folder.models(largest)) if largest else []
 
     @contextmanager
     def _reading(self) -> Iterator[Folder]:
+        if not self.path.exists():
+            raise InputError(f"{self.path} does not exist; the first solve with it makes it")
         folder = Folder(self.path, self._limit_mb)
         yield folder
         for note in folder.notes:
@@ -77,6 +80,13 @@ class Memory:
 
 
 MemoryLike = Memory | PathLike
+
+
+def problems_of(models: Models | Memory) -> Iterator[Problem]:
+    """As `each_problem`, but a memory or its path gives the models that it holds."""
+    if isinstance(models, str | os.PathLike) and is_memory(Path(models)):
+        models = Memory(models)
+    return each_problem(models.models() if isinstance(models, Memory) else models)
 
 
 @one_blas_thread()
@@ -107,11 +117,12 @@ def solve_with(
     if len(learning.timings) > 1:
         record.stages["trials"] = request.seconds - answered
     try:
-        with record.stage("memory"), folder.writing():
-            if not folder.is_latest(family):  # another process may have added to it meanwhile
-                family, ledger, known = recall()
-            ledger = ledger.after(learning.entry(), signature)
-            folder.add(family, ledger, known.after(learning.observed), request.problem)
+        if learning.timings or record.point is not None:  # else it was stopped with nothing
+            with record.stage("memory"), folder.writing():
+                if not folder.is_latest(family):  # another process may have added to it meanwhile
+                    family, ledger, known = recall()
+                ledger = ledger.after(learning.entry(), signature)
+                folder.add(family, ledger, known.after(learning.observed), request.problem)
     except OSError as error:
         folder.notes.append(f"the memory {memory.path} did not keep this solve: {in_words(error)}")
     record.warnings += folder.notes

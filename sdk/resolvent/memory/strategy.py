@@ -74,7 +74,7 @@ class Strategy(NamedTuple):
         policy = replace(base, solver=self.solver, settings=settings, history=history)
         if self.ladder and base.conditioner is None:
             policy = replace(policy, conditioner=NearestInteger())
-        reuse = self.reuse
+        reuse = base.reuse if self.reuse == Reuse() else self.reuse
         return policy if reuse == Reuse() else replace(policy, experience=experience, reuse=reuse)
 
     def parts(self) -> list[str]:

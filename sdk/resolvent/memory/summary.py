@@ -9,7 +9,6 @@ import numpy as np
 
 from resolvent.memory.ledger import Ledger, Solve
 from resolvent.memory.selection import Estimates, available, leader_of
-from resolvent.memory.strategy import Strategy
 from resolvent.solvers import SOLVERS
 
 _RECENT = 10
@@ -41,8 +40,8 @@ class FamilySummary:
     strategy: str | None  # that the next solve will use
     parts: tuple[str, ...]
     recent_seconds: float  # the geometric mean of the last ten solves
-    speed_up: float | None  # of `strategy` over the first solve's, estimated from the trials
-    seconds_saved: float | None  # over `history`, likewise, less what the trials took
+    speed_up: float | None  # of those solves over the first one's strategy: an estimate
+    seconds_saved: float | None  # over `history`, likewise
     history: tuple[PastSolve, ...]
 
     @classmethod
@@ -50,7 +49,7 @@ class FamilySummary:
         """From a family's ledger."""
         solves = available(ledger.solves, list(SOLVERS))
         leader = leader_of(solves, [solves[0].timings[0].strategy.solver]) if solves else None
-        speed_up, saved = _gains(solves, leader) if leader and ledger.trials else (None, None)
+        speed_up, saved = _gains(solves) if leader and ledger.trials else (None, None)
         usable = {solve.number: solve for solve in solves}
         recent = [max(solve.seconds, 1e-6) for solve in ledger.solves[-_RECENT:]]
         return cls(
@@ -69,17 +68,18 @@ class FamilySummary:
         )
 
     def __str__(self) -> str:
-        latest = f", the latest {self.history[-1].model}" if self.history else ""
+        latest = f", the latest named {self.history[-1].model}" if self.history else ""
+        held = f"{_counted(self.solves, 'solve')} and {_counted(self.models, 'model')}"
         lines = {
-            "holds": f"{self.solves} solves and {self.models} models{latest}",
-            "uses": f"{self.strategy or 'nothing yet'}, after {self.trials} trials",
+            "holds": held + latest,
+            "uses": f"{self.strategy or 'nothing yet'}, after {_counted(self.trials, 'trial')}",
             "takes": f"{self.recent_seconds:.3g} s a solve of late",
         }
         if self.speed_up is not None and self.seconds_saved is not None:
             verb = "saved" if self.seconds_saved >= 0 else "cost"
             lines["gains"] = (
-                f"about {self.speed_up:.1f}x over {self.history[0].strategy}; with its trials, "
-                f"it has {verb} about {abs(self.seconds_saved):.3g} s"
+                f"about {self.speed_up:.1f}x over {self.history[0].strategy} of late, trials "
+                f"included; in all it has {verb} about {abs(self.seconds_saved):.3g} s"
             )
         head = f"family {self.number}: {self.variables:,} variables, {self.rows:,} rows"
         return "\n".join([head, *(f"  {label:<7}{text}" for label, text in lines.items())])
@@ -99,13 +99,21 @@ class MemorySummary:
         return "\n".join([head, *map(str, self.families or ["no solves yet"])])
 
 
-def _gains(solves: list[Solve], leader: Strategy) -> tuple[float, float]:
-    """The leader's speed-up over the first strategy, and the seconds that all solves have saved."""
-    used = [solve.timings[0].strategy for solve in solves]
-    means = Estimates(solves, [leader, *used]).means
-    gains = np.exp(np.clip(means[1] - means, -20, 20))
-    spent = sum(timing.seconds for solve in solves for timing in solve.timings)
-    return float(gains[0]), float(gains[1:] @ [s.timings[0].seconds for s in solves]) - spent
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" + "s" * (count != 1)
+
+
+def _gains(solves: list[Solve]) -> tuple[float, float]:
+    """The latest solves' speed-up over the first strategy, and the seconds that all have saved.
+
+    Both sides pay for reading the model, and only ours for the trials.
+    """
+    means = Estimates(solves, [solve.timings[0].strategy for solve in solves]).means
+    answers = np.array([solve.timings[0].seconds for solve in solves])
+    runs = np.array([sum(timing.seconds for timing in solve.timings) for solve in solves])
+    ours = np.maximum(runs, [solve.seconds for solve in solves])
+    theirs = answers * np.exp(np.clip(means[0] - means, -20, 20)) + ours - runs
+    return geometric_mean((theirs / ours)[-_RECENT:].tolist()), float((theirs - ours).sum())
 
 
 def _past(solve: Solve, usable: Solve | None) -> PastSolve:

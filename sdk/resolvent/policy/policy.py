@@ -101,8 +101,10 @@ class Policy:
 
     @property
     def needs(self) -> Capability:
-        """What its parts need of a solver."""
-        return reduce(or_, (part.needs for part in self.all_parts()), Capability(0))
+        """What its parts need of a solver. Those that reuse experience can do without."""
+        return reduce(
+            or_, (part.needs for part in replace(self, experience=None).all_parts()), Capability(0)
+        )
 
     @property
     def gives_advice(self) -> bool:
@@ -171,6 +173,8 @@ def as_policy(policy: PolicyLike) -> Policy:
         raise InputError(f"a policy is a Policy, a path or a name, not a {type(policy).__name__}")
     if isinstance(policy, str) and not Path(policy).suffix and policy in BUILT_IN:
         return BUILT_IN[policy]
+    if Path(policy).is_dir():
+        raise InputError(f"{policy} is a folder; a memory goes in `memory`, or in an rv.Memory")
     if not Path(policy).exists():
         raise InputError(
             f"{policy} is neither a file nor a built-in policy ({', '.join(BUILT_IN)})"

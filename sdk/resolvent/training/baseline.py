@@ -39,7 +39,8 @@ def against_stock(
     means = np.log(seconds).mean(axis=0)
     faster = 1 + int(means[1:].argmin())
     allowed = 1 + int(means[1 : 1 + len(context.solvers)].argmin())
-    has_lost = bool(means[allowed] < means[0] and stopped[allowed] <= stopped[0])
+    is_telling = stopped[allowed] <= min(stopped[0], len(results) - 1)
+    has_lost = bool(is_telling and means[allowed] < means[0])
     gain = Gain.of(seconds[:, [faster, 0]])
     notes = [f"over stock {_title(solvers[faster - 1])}, the faster stock solver"]
     for k, whose in ((faster, "its"), (0, "the policy's")):

@@ -1,11 +1,9 @@
 """The training loop: fit a part, time it on held-out models, keep it or drop it."""
 
 import math
-import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,9 +12,8 @@ from resolvent.arrays import Floats
 from resolvent.checkpoints import Store, digest
 from resolvent.console import progress_bars
 from resolvent.errors import InputError
-from resolvent.io.sources import Models, each_problem
-from resolvent.memory.folder import is_memory
-from resolvent.memory.memory import Memory
+from resolvent.io.sources import Models
+from resolvent.memory.memory import Memory, problems_of
 from resolvent.method import METHODS, Method
 from resolvent.pairing import Gain
 from resolvent.pipeline import check_limits
@@ -24,8 +21,10 @@ from resolvent.policy.history import CurvePoint, History, Trial
 from resolvent.policy.policy import Policy, PolicyLike, as_policy
 from resolvent.policy.traits import ranges_of
 from resolvent.pool import Pool
+from resolvent.presolve.standard import standard_form
 from resolvent.problem import Problem
 from resolvent.solvers import DEFAULT_SOLVER, get_backend
+from resolvent.solvers.choice import likely_solver
 from resolvent.storage import PathLike, check_output
 from resolvent.training.baseline import against_stock
 from resolvent.training.context import NothingToLearnError, SolveOptions, TrainingContext
@@ -115,7 +114,7 @@ def train(
 
         problems = []
         loading_since = time.time()
-        for problem in bars.track(_each_problem(models), description="loading"):
+        for problem in bars.track(problems_of(models), description="loading"):
             problems.append(problem)
             if len(problems) > 1 and time.time() > loading_since + _LOADING_SHARE * budget:
                 bars.console.print(
@@ -132,6 +131,8 @@ def train(
         )
         deadline = began + 0.97 * budget
         is_auto = method == "auto"
+        if is_auto and may_switch:
+            base = replace(base, solver=likely_solver(standard_form(problems[0]), base.needs))
         policy = _assemble(context, base, method, deadline - is_auto * _STOCK_SHARE * budget)
         if is_auto:
             verdict, instead = against_stock(context, policy, deadline)
@@ -152,12 +153,6 @@ def train(
         policy.save(out)
     store.remove()
     return policy
-
-
-def _each_problem(models: Models | Memory) -> Iterator[Problem]:
-    if isinstance(models, str | os.PathLike) and is_memory(Path(models)):
-        models = Memory(models)
-    return each_problem(models.models() if isinstance(models, Memory) else models)
 
 
 def _description(problems: list[Problem]) -> str:
@@ -185,16 +180,21 @@ def _assemble(context: TrainingContext, policy: Policy, method: str, deadline: f
     are_lps = all(problem.is_lp for problem in context.fit)
     is_auto = method == "auto"
     for name in [name for name in METHODS if METHODS[name].share] if is_auto else [method]:
+        # Each method builds on the solver that the policy has come to.
+        solver = policy.solver or context.solve_options.solver
+        context = replace(context, solve_options=replace(context.solve_options, solver=solver))
         now = time.time()
         seconds = (deadline - now) * (
             METHODS[name].share_of_time(policy, are_lps) if is_auto else 1
         )
+        is_raced = not (is_auto and METHODS[name].races_itself)
         try:
             if is_auto and METHODS[name].is_for_ladder:
                 check_within_reach(context, now + seconds)
                 now = time.time()  # scouting also waited for the workers to start
             own = replace(context, options=METHODS[name].checked(name, {})) if is_auto else context
-            candidate = METHODS[name].load()(own, policy, now + _FITTING_SHARE * seconds)
+            fitting = _FITTING_SHARE * seconds if is_raced else seconds
+            candidate = METHODS[name].load()(own, policy, now + fitting)
             if not isinstance(candidate, Policy):
                 raise InputError(f"{name} must return a Policy, not {type(candidate).__name__}")
         except NothingToLearnError as reason:
@@ -205,14 +205,12 @@ def _assemble(context: TrainingContext, policy: Policy, method: str, deadline: f
                 raise
             trial = Trial(part=name, kept=False, note=f"it failed: {error!r}")
         else:
-            trial = _validate(context, name, policy, candidate, now + seconds, not is_auto)
+            if is_raced:
+                trial = _validate(context, name, policy, candidate, now + seconds, not is_auto)
+            else:
+                trial = Trial(part=name, kept=True, note="by its own trials")
             policy = candidate if trial.kept else policy
         context.report(trial)
-        # The methods that follow build on the policy's solver.
-        options = replace(
-            context.solve_options, solver=policy.solver or context.solve_options.solver
-        )
-        context = replace(context, solve_options=options)
     return policy
 
 

@@ -52,7 +52,7 @@ def test_families_are_kept_apart_even_without_names(tmp_path):
     rv.solve(rv.relax(small(0)), memory=tmp_path)
     assert counts(tmp_path) == [(2, 2)] * 4 + [(1, 1)]
     assert [problem.name for problem in rv.Memory(tmp_path).models(2)] == ["orders_0", "orders_1"]
-    with pytest.raises(rv.InputError, match="no family 9; it has 1, 2"):
+    with pytest.raises(rv.InputError, match="no family 9; its numbers are 1, 2"):
         rv.Memory(tmp_path).models(9)
 
 
@@ -117,7 +117,21 @@ def test_a_damaged_state_is_set_aside_and_costs_one_solve(tmp_path, damage):
     with pytest.warns(UserWarning, match=r"state-000003\.npz is damaged .* set aside"):
         assert rv.solve(small(3), memory=tmp_path).status == "optimal"
     assert (tmp_path / "damaged" / "family-1-state-000003.npz").read_bytes() == damaged
-    assert counts(tmp_path) == [(3, 3)]
+    assert counts(tmp_path) == [(3, 4)]
+
+
+def test_the_models_outlive_the_loss_of_every_state(tmp_path):
+    for state in filled(tmp_path).glob("*/state-*"):
+        state.unlink()
+    assert counts(tmp_path) == [(0, 3)] and "3 models" in str(rv.Memory(tmp_path).summary())
+    rv.solve(small(3), memory=tmp_path)
+    assert [problem.name[-1] for problem in rv.Memory(tmp_path).models()] == [*"0123"]
+
+
+def test_a_limit_that_is_lowered_is_kept_at_once(tmp_path):
+    with pytest.warns(UserWarning, match="too large"):
+        rv.solve(small(3), memory=rv.Memory(filled(tmp_path), 0.002))
+    assert rv.Memory(tmp_path).summary().size_mb <= 0.002
 
 
 def test_a_pickle_is_never_loaded(tmp_path):
@@ -146,6 +160,8 @@ def test_what_is_not_a_memory_is_refused_and_left_as_it_is(tmp_path):
         with pytest.raises(rv.InputError, match=message):
             rv.solve(knapsack(), memory=path)
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+    with pytest.raises(rv.InputError, match="cannot use"):
+        rv.solve(knapsack(), memory=tmp_path / ("x" * 300))
     for bad in (True, "", 3):
         with pytest.raises(rv.InputError, match="a memory is"):
             rv.solve(knapsack(), memory=bad)
@@ -216,14 +232,14 @@ rv.solve(depots(3, 3, 4), memory=path)"""
     assert in_a_process(filled(tmp_path), code).returncode == 9
     assert list(tmp_path.glob("*/.*.npz"))
     rv.solve(small(4), memory=tmp_path)
-    assert counts(tmp_path) == [(4, 4)] and not list(tmp_path.glob("*/.*.npz"))
+    assert counts(tmp_path) == [(4, 4 + written)] and not list(tmp_path.glob("*/.*.npz"))
 
 
-def test_a_stopped_solve_makes_no_trials(tmp_path, monkeypatch):
+def test_a_solve_that_is_stopped_with_nothing_leaves_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(learning, "_TOO_QUICK", 0.0)
     result = rv.solve(depots(0), memory=tmp_path, stop=lambda: True)
     assert result.stop_reason == "stopped" and "trials" not in result.stages
-    assert "nothing yet" in str(rv.Memory(tmp_path).summary())
+    assert "no solves yet" in str(rv.Memory(tmp_path).summary())
 
 
 def test_the_plug_in_takes_a_memory(tmp_path):
@@ -232,6 +248,7 @@ def test_the_plug_in_takes_a_memory(tmp_path):
     m.cost = pyo.Objective(expr=m.x)
     pyo.SolverFactory("resolvent", memory=tmp_path).solve(m)
     pyo.SolverFactory("resolvent").solve(m, memory=rv.Memory(tmp_path))
+    pyo.SolverFactory("resolvent", memory=tmp_path).solve(m, memory=None)
     assert m.x.value == 1 and counts(tmp_path) == [(2, 2)]
 
 
@@ -239,9 +256,12 @@ def test_the_commands_fill_and_describe_a_memory(cli, tmp_path):
     for day in range(2):
         rv.write_problem(small(day), tmp_path / f"day{day}.mps")
         assert cli("solve", tmp_path / f"day{day}.mps", "--memory", tmp_path / "m")[0] == 0
-    assert "2 solves and 2 models, the latest day1" in cli("memory", tmp_path / "m")[1]
+    assert "2 solves and 2 models, the latest named day1" in cli("memory", tmp_path / "m")[1]
     described = json.loads(cli("memory", tmp_path / "m", "--json")[1])
     assert [solve["model"] for solve in described["families"][0]["history"]] == ["day0", "day1"]
+    marker = tmp_path / "m" / "memory.json"
+    assert cli("solve", tmp_path / "day0.mps", "--memory", marker.parent, "--out", marker)[0] == 2
+    assert cli("compare", marker.parent, "--policy", "memory")[0] == 0
     assert cli("memory", tmp_path / "none")[0] == cli("memory", tmp_path)[0] == 2
 
 

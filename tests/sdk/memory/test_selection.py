@@ -124,6 +124,13 @@ def test_a_named_solver_is_the_only_one_that_is_tried(monkeypatch, tmp_path):
         assert {solver for solver, _ in clock.runs} == {"highs"}
 
 
+def test_a_policy_that_branches_stays_on_a_solver_that_can(monkeypatch, tmp_path):
+    clock = Clock(monkeypatch, lambda policy, solver: 1 if solver == "highs" else 9)
+    for day in range(3):
+        clock.solve(depots(day, 3, 4), policy="strong", memory=tmp_path)
+        assert {solver for solver, _ in clock.runs} == {"scip"}
+
+
 def test_trials_stay_within_the_time_limit(monkeypatch, tmp_path):
     clock = Clock(monkeypatch, lambda policy, solver: 10)
     assert clock.solve(depots(0, 3, 4), memory=tmp_path, time_limit=15).status == "optimal"

@@ -83,7 +83,7 @@ def test_auto_tries_every_method_and_says_what_it_kept(capsys):
     trials = {trial.part: trial for trial in policy.history.trials}
     assert list(trials) == ["reuse", "basis", "primal", "settings", "ranker", "probing", "all"]
     assert (policy.lp_start is not None) == (trials["basis"].kept and trials["all"].kept)
-    assert all(trial.speed_up > 1 for trial in trials.values() if trial.kept)
+    assert all(trial.speed_up > 1 for trial in trials.values() if trial.kept and trial.speed_up)
     assert "the faster stock solver" in trials["all"].note and trials["all"].interval
     assert str(trials["primal"]) in capsys.readouterr().err
 
@@ -132,11 +132,22 @@ def test_auto_reports_its_gain_over_the_faster_stock_solver_and_never_loses_to_i
 
     monkeypatch.setattr(training, "_assemble", with_settings)
     monkeypatch.setattr(rv.TrainingContext, "run", run)
+    monkeypatch.setattr(training, "likely_solver", lambda *_: "scip")
     policy = train(FAMILY, "auto", solver=named)
     (trial,) = policy.history.trials
     assert (trial.speed_up, *trial.interval) == pytest.approx([speed_up] * 3)
     assert "over stock HiGHS" in trial.note and trial.kept == (instead is None)
     assert (policy.solver, bool(policy.settings)) == (instead or "scip", instead is None)
+
+
+def test_auto_keeps_what_reuse_found_even_with_no_time_to_race_it(monkeypatch):
+    found = replace(
+        METHODS["reuse"], fit=lambda *_: replace(rv.as_policy("no-learning"), solver="scip")
+    )
+    monkeypatch.setattr(training, "METHODS", {"reuse": found})
+    monkeypatch.setattr(rv.TrainingContext, "run", lambda *_: [])
+    policy = train(FAMILY, "auto")
+    assert policy.conditioner and [trial.kept for trial in policy.history.trials] == [True, True]
 
 
 @pytest.mark.slow

@@ -2,4 +2,4 @@
 
 from resolvent.method import Method
 
-METHOD = Method("resolvent.methods.reuse.training:fit", share=0.85)
+METHOD = Method("resolvent.methods.reuse.training:fit", share=0.8, races_itself=True)

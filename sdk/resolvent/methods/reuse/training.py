@@ -24,7 +24,7 @@ from resolvent.training.context import NothingToLearnError, SolveOptions, Traini
 
 _LATEST = 40  # models; an experience holds no more points than these give
 _TRIALS = 3  # on one model
-_MOST_TRIALS = 90
+_MOST_TRIALS = 60
 _WARM = 0.25  # of the models; a later pass skips these, whose experience is small
 _LONGEST_SOLVE = 0.2  # of the time
 
