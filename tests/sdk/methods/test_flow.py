@@ -103,7 +103,7 @@ def test_a_foreign_or_broken_flow_changes_no_answer(policy):
 
 def test_a_flow_starts_the_root_of_a_milp(tmp_path):
     policy = train(map(storage, range(5)), "flow-ot", tmp_path, epochs=2)
-    warm, cold = (rv.solve(storage(9), policy=p) for p in (policy, "no-learning"))
+    warm, cold = (rv.solve(storage(9), "scip", p) for p in (policy, "no-learning"))
     assert warm.objective == pytest.approx(cold.objective, 1e-4)
     assert not warm.unused and warm.iterations < cold.iterations
 
