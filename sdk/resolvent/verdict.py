@@ -11,6 +11,7 @@ from resolvent.problem import Problem
 
 TOLERANCE = 1e-6
 ABSOLUTE_GAP = 1e-6
+USUAL_GAP = 1e-4  # effort is scaled to the gap asked for, but not to one tighter than this
 ROUND_OFF = 1e-9  # of the terms that a solver computed
 PRECISION = 1e-15  # of the terms that are exact, for adding them up
 _EXACT_COST_ROUND_OFF = 1e-12  # a solver's bound adds up the integers before they are rounded

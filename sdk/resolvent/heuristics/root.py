@@ -16,8 +16,8 @@ from resolvent.heuristics.restriction import Restriction
 from resolvent.lp.cuts import gomory_cuts
 from resolvent.lp.relaxation import LPSolution, Relaxation
 from resolvent.problem import Problem
+from resolvent.verdict import USUAL_GAP
 
-_USUAL_GAP = 1e-4  # effort is scaled to the gap asked for, but not to one tighter than this
 _MOST_CUTS = 500
 _ROUNDS_BETWEEN_RUNGS = 3
 _WIDENING = 2.5
@@ -49,7 +49,7 @@ class RootHeuristics:
         self.vertex = root
         self._graph = Graph(root.problem)
         self._integers = np.flatnonzero(root.problem.integer)
-        relative_gap = max(self._record.gap, _USUAL_GAP)
+        relative_gap = max(self._record.gap, USUAL_GAP)
         self._gap = relative_gap * abs(root.objective) + self._record.absolute_gap
         self._losses = np.zeros(len(root.point))
         self._has_lp_failed = False  # after cuts, so that its basis is no longer the vertex's

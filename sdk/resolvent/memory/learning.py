@@ -19,6 +19,7 @@ from resolvent.policy.policy import Policy
 from resolvent.policy.running import Request
 from resolvent.result import StopReason
 from resolvent.reuse.experience import Experience
+from resolvent.verdict import USUAL_GAP
 
 _TRIAL_TIME = 2.0  # all trials of one solve, over the time that its answer took
 _CAP = 1.1  # one trial, over the fastest run on the same model
@@ -29,7 +30,6 @@ _LEAST_PATIENCE = 2.0  # seconds
 _WIDENING = 4
 _TIGHT = 0.003  # a relaxation is tight if it lies this close to the optimum, or so many gaps
 _TIGHT_GAPS = 10
-_USUAL_GAP = 1e-4
 _MOST_LAG = 2.0
 _MOST_GAPS = 1000.0
 
@@ -149,14 +149,19 @@ class LearningSolve:
         is_finished = record.is_proven()
         if is_finished or record.stop_reason in (StopReason.TIME_LIMIT, StopReason.NUMERICAL):
             seconds = max(request.seconds - began, 1e-6)
-            timing = Timing(strategy=strategy, seconds=seconds, finished=is_finished)
-            if not is_finished and answer is not None:
-                timing = timing.model_copy(
-                    update={"lag": _lag(record, answer, self.timings[0].seconds)}
-                )
-            elif not is_finished and request.is_late:
-                update = {"lag": math.sqrt(_gaps_left(record)), "met_limit": True}
-                timing = timing.model_copy(update=update)
+            met_limit = not is_finished and answer is None and request.is_late
+            lag = 1.0
+            if met_limit:
+                lag = math.sqrt(_gaps_left(record))
+            elif not is_finished and answer is not None:
+                lag = _lag(record, answer, self.timings[0].seconds)
+            timing = Timing(
+                strategy=strategy,
+                seconds=seconds,
+                finished=is_finished,
+                lag=lag,
+                met_limit=met_limit,
+            )
             self.timings.append(timing)
         return solver
 
@@ -183,5 +188,5 @@ def _lag(trial: Record, answer: Record, seconds: float) -> float:
 def _gaps_left(record: Record) -> float:
     if record.point is None:
         return _MOST_GAPS
-    asked = max(record.gap, _USUAL_GAP) * abs(record.objective) + record.resolution
+    asked = max(record.gap, USUAL_GAP) * abs(record.objective) + record.resolution
     return min(max(1.0, (record.objective - record.bound) / asked), _MOST_GAPS)

@@ -17,7 +17,7 @@ from resolvent.reuse.experience import Experience
 from resolvent.reuse.kinds import row_classes
 from resolvent.reuse.options import Reuse
 from resolvent.reuse.root import holdable_rows
-from resolvent.solvers import DEFAULT_SOLVER, get_backend
+from resolvent.solvers import DEFAULT_SOLVER, get_backend, title_of
 from resolvent.solvers.protocol import Capability
 
 STOCK = "stock"
@@ -83,7 +83,7 @@ class Strategy(NamedTuple):
         return ["points"] * (self.points != "off") + [n for n in switches if getattr(self, n)]
 
     def __str__(self) -> str:
-        title = get_backend(self.solver).title or self.solver
+        title = title_of(self.solver)
         if self.is_stock:
             return f"stock {title}"
         settings = ", ".join([self.preset, *self.variations])

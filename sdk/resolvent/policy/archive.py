@@ -27,13 +27,8 @@ VERSION = 4
 LIMIT_MB = 256
 _STORED_AS_JSON = ("solver", "ladder", "branching", "reuse", "settings", "history")
 
-ROLES = (
-    "conditioner",
-    "lp_start",
-    "brancher",
-    "bounder",
-    "experience",
-)  # those that are fields of a Policy
+# Those that are fields of a Policy.
+ROLES = ("conditioner", "lp_start", "brancher", "bounder", "experience")
 
 
 class _Manifest(BaseModel):

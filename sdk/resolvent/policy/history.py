@@ -27,9 +27,10 @@ class Trial(BaseModel):
 
     def __str__(self) -> str:
         verdict = f"{self.part}: {'kept' if self.kept else 'dropped'}"
-        interval = " ({:.2f} to {:.2f})".format(*self.interval) if self.interval else ""
-        measure = f", {self.speed_up or 0:.2f}x{interval} on {self.models} held-out models"
-        return verdict + measure * bool(self.speed_up) + (f" ({self.note})" if self.note else "")
+        if self.speed_up:
+            interval = " ({:.2f} to {:.2f})".format(*self.interval) if self.interval else ""
+            verdict += f", {self.speed_up:.2f}x{interval} on {self.models} held-out models"
+        return verdict + (f" ({self.note})" if self.note else "")
 
 
 class CurvePoint(BaseModel):

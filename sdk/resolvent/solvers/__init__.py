@@ -20,6 +20,11 @@ def get_backend(name: str) -> Backend:
     return backend
 
 
+def title_of(name: str) -> str:
+    """A solver's name as its makers spell it."""
+    return get_backend(name).title or name
+
+
 def other_solver(name: str) -> str:
     """The built-in solver that gets a try beside this one. No other is ever chosen unnamed."""
     return next(other for other in _BUILT_IN if other != name)

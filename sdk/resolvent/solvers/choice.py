@@ -20,11 +20,12 @@ def likely_solver(standard: Problem, needs: Capability) -> str:
     if needs:
         return solver_that_can(needs)
     matrix = standard.matrix
-    if matrix.nnz > _LARGE or is_badly_scaled(standard):  # where HiGHS's simplex is far faster
+    if matrix.nnz > _LARGE:  # where HiGHS's simplex is far faster
         return "highs"
     rows = entry_rows(matrix)
     m = standard.shape[0]
     is_unit = standard.integer[matrix.indices] & (abs(matrix.data) == 1)
     has_both_signs = abs(np.bincount(rows, matrix.data, m)) < np.diff(matrix.indptr)
     is_logical = (np.bincount(rows, ~is_unit, m) == 0) & has_both_signs
-    return "scip" if np.count_nonzero(is_logical) > _LOGICAL * m else "highs"
+    has_logic = np.count_nonzero(is_logical) > _LOGICAL * m
+    return "scip" if has_logic and not is_badly_scaled(standard) else "highs"

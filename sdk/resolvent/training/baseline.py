@@ -13,7 +13,7 @@ from resolvent.policy.history import Trial
 from resolvent.policy.policy import Policy
 from resolvent.problem import Problem
 from resolvent.result import StopReason
-from resolvent.solvers import DEFAULT_SOLVER, get_backend, other_solver
+from resolvent.solvers import DEFAULT_SOLVER, other_solver, title_of
 from resolvent.training.context import SolveOptions, TrainingContext
 
 PART = "all"
@@ -42,18 +42,14 @@ def against_stock(
     is_telling = stopped[allowed] <= min(stopped[0], len(results) - 1)
     has_lost = bool(is_telling and means[allowed] < means[0])
     gain = Gain.of(seconds[:, [faster, 0]])
-    notes = [f"over stock {_title(solvers[faster - 1])}, the faster stock solver"]
+    notes = [f"over stock {title_of(solvers[faster - 1])}, the faster stock solver"]
     for k, whose in ((faster, "its"), (0, "the policy's")):
         if stopped[k]:
             notes.append(f"{stopped[k]} of {whose} runs were stopped, and count with that time")
     if has_lost:
-        notes.append(f"so the policy is stock {_title(solvers[allowed - 1])}")
+        notes.append(f"so the policy is stock {title_of(solvers[allowed - 1])}")
     trial = Trial.of(PART, not has_lost, gain, "; ".join(notes))
     return trial, solvers[allowed - 1] if has_lost else None
-
-
-def _title(solver: str) -> str:
-    return get_backend(solver).title or solver
 
 
 @dataclass(frozen=True)
